@@ -115,6 +115,9 @@ const (
 	MakeFolder Op = "mkdir"
 	// RemoveFolder removes Path if it holds nothing at all, and otherwise does nothing.
 	RemoveFolder Op = "rmdir"
+	// RespellFolder renames the folder Path to To, which differs from it only in
+	// the letter case of its last segment. ErrExists if To is another folder.
+	RespellFolder Op = "respell"
 )
 
 // Step is one change to one file or folder.
