@@ -1,0 +1,105 @@
+package policy
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// pattern is one path rule, folded. A glob also counts as a literal prefix, so
+// that a folder called "[Private]" can be named as it is.
+type pattern struct {
+	text string
+	glob bool
+}
+
+func compilePatterns(key string, rules []string) ([]pattern, error) {
+	patterns := make([]pattern, len(rules))
+	for i, rule := range rules {
+		text := strings.ReplaceAll(strings.TrimSpace(rule), `\`, "/")
+		if text == "" || strings.HasPrefix(text, "~/") || slices.Contains(strings.Split(text, "/"), "..") {
+			return nil, fmt.Errorf("%s: %q is not a path inside the vault; write it from the vault's root, such as Projects/Private", key, rule)
+		}
+		if text = fold(strings.TrimPrefix(path.Clean("/"+text), "/")); text == "" {
+			text = "**"
+		}
+		if !doublestar.ValidatePattern(text) {
+			return nil, fmt.Errorf("%s: %q is not a valid glob; close its bracket, or write ? in the bracket's place", key, rule)
+		}
+		patterns[i] = pattern{text: text, glob: strings.ContainsAny(text, "*?[{")}
+	}
+	return patterns, nil
+}
+
+// covers reports whether the pattern names this path or a folder above it.
+func (p pattern) covers(folded string) bool {
+	if within(folded, p.text) {
+		return true
+	}
+	for ; p.glob && folded != "." && folded != "/"; folded = path.Dir(folded) {
+		if doublestar.MatchUnvalidated(p.text, folded) {
+			return true
+		}
+	}
+	return false
+}
+
+// below reports whether the pattern could name something inside folder.
+func (p pattern) below(folder string) bool {
+	if within(p.text, folder) {
+		return true
+	}
+	if !p.glob {
+		return false
+	}
+	rest := p.text
+	for segment := range strings.SplitSeq(folder, "/") {
+		first, after, more := strings.Cut(rest, "/")
+		if strings.Contains(first, "**") || strings.Contains(first, "{") {
+			return true // either can span segments
+		}
+		if !more || !doublestar.MatchUnvalidated(first, segment) {
+			return false
+		}
+		rest = after
+	}
+	return true
+}
+
+func anyCovers(patterns []pattern, folded string) bool {
+	return slices.ContainsFunc(patterns, func(p pattern) bool { return p.covers(folded) })
+}
+
+func anyBelow(patterns []pattern, folder string) bool {
+	return slices.ContainsFunc(patterns, func(p pattern) bool { return p.below(folder) })
+}
+
+func within(path, prefix string) bool {
+	rest, ok := strings.CutPrefix(path, prefix)
+	return ok && (rest == "" || rest[0] == '/')
+}
+
+// fold maps every spelling that some file system takes for one name to the
+// same text. HFS+ ignores format characters such as U+200C altogether.
+func fold(name string) string {
+	if !strings.ContainsFunc(name, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return strings.ToLower(name)
+	}
+	name = strings.Map(func(r rune) rune {
+		switch {
+		case r == '\u00a0':
+			return ' '
+		case unicode.Is(unicode.Cf, r):
+			return -1
+		}
+		return r
+	}, name)
+	return norm.NFC.String(cases.Fold().String(strings.ToLower(norm.NFC.String(name))))
+}

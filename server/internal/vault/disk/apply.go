@@ -1,0 +1,196 @@
+package disk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
+)
+
+// Apply implements store.Store.
+func (s *Store) Apply(_ context.Context, step store.Step) ([][]string, error) {
+	root, err := os.OpenRoot(s.root)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	at, err := s.locate(step.Path)
+	if err != nil {
+		return nil, err
+	}
+	switch step.Op {
+	case store.Create:
+		err = s.create(root, at, step.After)
+	case store.Replace:
+		err = replace(root, at, step.Hash, step.After)
+	case store.Move, store.RespellFolder:
+		err = s.move(root, at, step)
+	case store.Remove:
+		if err = unchanged(root, at, step.Hash); err == nil {
+			err = root.Remove(at.real)
+		}
+	case store.MakeFolder:
+		if at.Kind != store.Missing && at.Kind != store.Folder {
+			return nil, store.ErrExists
+		}
+		err = s.makeFolders(root, at.real)
+	case store.RemoveFolder:
+		if at.Kind == store.Folder && at.Target == "" {
+			_ = root.Remove(at.real) // fails on a folder that holds anything, as it should
+		}
+	default:
+		err = fmt.Errorf("unknown step %q", step.Op)
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return nil, store.ErrExists
+	}
+	s.changed(path.Dir(at.real))
+	return nil, err
+}
+
+func (s *Store) create(root *os.Root, at location, data []byte) error {
+	if at.Kind != store.Missing {
+		return store.ErrExists
+	}
+	if err := s.makeFolders(root, path.Dir(at.real)); err != nil {
+		return err
+	}
+	return writeAtomically(root, at.real, data, nil, func(temporary string) error {
+		return renameExclusive(root, temporary, at.real)
+	})
+}
+
+func replace(root *os.Root, at location, hash string, data []byte) error {
+	if at.Kind != store.File {
+		return store.ErrChanged
+	}
+	// Opening for writing honours a read-only mode, which a rename would not.
+	old, _, err := openRegular(root, at.real, os.O_RDWR)
+	if err != nil {
+		return changedIfGone(err)
+	}
+	defer old.Close()
+	return writeAtomically(root, at.real, data, old, func(temporary string) error {
+		old.Close() // Windows cannot replace an open file
+		// Editors take no lock, so look as late as possible.
+		if err := unchanged(root, at, hash); err != nil {
+			return err
+		}
+		return root.Rename(temporary, at.real)
+	})
+}
+
+func (s *Store) move(root *os.Root, from location, step store.Step) error {
+	to, err := s.locate(step.To)
+	if err != nil {
+		return err
+	}
+	respelling := to.real == from.real
+	if respelling {
+		to.real = path.Join(path.Dir(from.real), path.Base(step.To))
+	}
+	if step.Op == store.Move {
+		err = unchanged(root, from, step.Hash)
+	} else if from.Kind != store.Folder {
+		err = store.ErrChanged
+	}
+	if err != nil {
+		return err
+	}
+	if respelling {
+		return root.Rename(from.real, to.real)
+	}
+	if to.Kind != store.Missing {
+		return store.ErrExists
+	}
+	if err := s.makeFolders(root, path.Dir(to.real)); err != nil {
+		return err
+	}
+	s.changed(path.Dir(to.real))
+	return renameExclusive(root, from.real, to.real)
+}
+
+func unchanged(root *os.Root, at location, hash string) error {
+	if at.Kind != store.File {
+		return store.ErrChanged
+	}
+	file, _, err := openRegular(root, at.real, os.O_RDONLY)
+	if err != nil {
+		return changedIfGone(err)
+	}
+	defer file.Close()
+	present, _, err := hashRest(nil, file)
+	if err == nil && present != hash {
+		return store.ErrChanged
+	}
+	return err
+}
+
+func changedIfGone(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return store.ErrChanged
+	}
+	return err
+}
+
+func (s *Store) makeFolders(root *os.Root, folder string) error {
+	if _, err := root.Stat(folder); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for above := folder; above != "."; {
+		above = path.Dir(above)
+		s.changed(above)
+	}
+	return root.MkdirAll(folder, 0o777)
+}
+
+func (s *Store) changed(folder string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.unsynced[folder] = true
+}
+
+// Flush implements store.Store. Each file was synced as it was written, which
+// leaves the folders that name them.
+func (s *Store) Flush(context.Context) error {
+	s.mu.Lock()
+	folders := s.unsynced
+	s.unsynced = map[string]bool{}
+	s.mu.Unlock()
+	for folder := range folders {
+		if err := store.SyncFolder(path.Join(s.root, folder)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// Settle implements store.Store. A killed process leaves only temporary files.
+func (s *Store) Settle(_ context.Context, paths []string) error {
+	root, err := os.OpenRoot(s.root)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	cleared := map[string]bool{}
+	for _, file := range paths {
+		at, err := s.locate(file)
+		folder := path.Dir(at.real)
+		if err != nil || at.Kind == store.Foreign || cleared[folder] {
+			continue
+		}
+		cleared[folder] = true
+		entries, _ := fs.ReadDir(root.FS(), folder) // a folder that was never made holds none
+		for _, entry := range entries {
+			if strings.HasPrefix(entry.Name(), temporaryPrefix) {
+				_ = root.Remove(path.Join(folder, entry.Name())) // litter must not stop a recovery
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,104 @@
+package disk
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
+)
+
+// child is one name in a folder.
+type child struct {
+	name string // as on disk
+	path string // from the vault's root, in NFC
+	mode fs.FileMode
+}
+
+// stub reports whether the child stands in for a file that iCloud evicted.
+// Its path is then that file's.
+func (c child) stub() bool {
+	return strings.HasPrefix(c.name, ".") && strings.HasSuffix(c.name, ".icloud") && len(c.name) > len("..icloud")
+}
+
+// listing is a folder's children, sorted by name.
+type listing struct {
+	children []child
+	stamp    store.Entry
+	// settled is false if the folder changed so shortly before it was read
+	// that a later change could leave the same stamp.
+	settled bool
+}
+
+func (l *listing) has(name string) bool {
+	_, found := slices.BinarySearchFunc(l.children, name, func(c child, name string) int { return cmp.Compare(c.name, name) })
+	return found
+}
+
+// folderCache spares a sweep from reading folders whose names have not changed.
+// Keys are paths from the root as the disk spells them.
+type folderCache struct {
+	mu       sync.Mutex
+	listings map[string]*listing
+}
+
+// last returns the folder's most recent listing, however old, or nil.
+func (c *folderCache) last(folder string) *listing {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.listings[folder]
+}
+
+// read returns the folder's present listing.
+func (c *folderCache) read(root, folder string) (*listing, error) {
+	absolute := filepath.Join(root, folder)
+	info, err := os.Stat(absolute)
+	if err != nil {
+		return nil, err
+	}
+	stamp := describe(info)
+	if known := c.last(folder); known != nil && known.settled && known.stamp == stamp {
+		return known, nil
+	}
+	fresh := &listing{stamp: stamp, settled: stamp.Settled(time.Now())}
+	entries, err := os.ReadDir(absolute)
+	if err != nil {
+		return nil, err
+	}
+	fresh.children = make([]child, len(entries))
+	for i, entry := range entries {
+		next := child{name: entry.Name(), mode: entry.Type()}
+		shown := next.name
+		if next.stub() {
+			shown = strings.TrimSuffix(shown[1:], ".icloud")
+		}
+		next.path = norm.NFC.String(path.Join(folder, shown))
+		fresh.children[i] = next
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.listings == nil {
+		c.listings = map[string]*listing{}
+	}
+	c.listings[folder] = fresh
+	return fresh, nil
+}
+
+// keepOnly forgets the folders that a whole sweep did not meet.
+func (c *folderCache) keepOnly(met map[string]bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for folder := range c.listings {
+		if !met[folder] {
+			delete(c.listings, folder)
+		}
+	}
+}

@@ -1,0 +1,134 @@
+package disk
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
+)
+
+// Find implements store.Store.
+func (s *Store) Find(_ context.Context, path string, want store.Want) (store.Found, error) {
+	at, err := s.locate(path)
+	if err != nil || at.Kind != store.File || want == (store.Want{}) {
+		return at.Found, err
+	}
+	root, err := os.OpenRoot(s.root)
+	if err != nil {
+		return store.Found{}, err
+	}
+	defer root.Close()
+	file, info, err := openRegular(root, at.real, os.O_RDONLY)
+	if errors.Is(err, fs.ErrNotExist) {
+		return store.Found{Entry: store.Entry{Path: at.Path}}, nil
+	}
+	if err != nil {
+		return store.Found{}, err
+	}
+	defer file.Close()
+
+	found := store.Found{Entry: describe(info), Target: at.Target}
+	found.Path = at.Path
+	if found.Data, err = readUpTo(file, found.Size, want.Bytes); err != nil {
+		return store.Found{}, err
+	}
+	// The size is that of the bytes read, even if an editor is writing now.
+	if int64(len(found.Data)) < want.Bytes {
+		found.Size = int64(len(found.Data))
+		if want.Hash {
+			found.Hash = store.Hash(found.Data)
+		}
+	} else if want.Hash {
+		found.Hash, found.Size, err = hashRest(found.Data, file)
+	}
+	return found, err
+}
+
+// ReadAll implements store.Store.
+func (s *Store) ReadAll(ctx context.Context, paths []string, maxBytes int64, each func(int, []byte, error)) error {
+	root, err := os.OpenRoot(s.root)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return inParallel(ctx, len(paths), func(i int) {
+		data, err := readListed(root, paths[i], maxBytes)
+		if errors.Is(err, fs.ErrNotExist) { // spelt in NFD on disk, or evicted
+			if at, locateErr := s.locate(paths[i]); locateErr == nil && at.Kind == store.Evicted {
+				err = store.ErrEvicted
+			} else if locateErr == nil && at.Kind == store.File && at.Target == "" {
+				data, err = readListed(root, at.real, maxBytes)
+			}
+		}
+		each(i, data, err)
+	})
+}
+
+func readListed(root *os.Root, real string, maxBytes int64) ([]byte, error) {
+	file, info, err := openRegular(root, real, os.O_RDONLY)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if dataless(info) {
+		return nil, store.ErrEvicted // reading would wait for a download
+	}
+	if info.Size() > maxBytes {
+		return nil, store.ErrTooLarge
+	}
+	data, err := readUpTo(file, info.Size(), maxBytes+1)
+	if int64(len(data)) > maxBytes {
+		return nil, store.ErrTooLarge
+	}
+	return data, err
+}
+
+// openRegular opens a file, but never waits on a pipe put in its place.
+func openRegular(root *os.Root, real string, flag int) (*os.File, fs.FileInfo, error) {
+	file, err := root.OpenFile(real, flag|nonBlocking, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	info, err := file.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = store.ErrChanged
+	}
+	if err != nil {
+		file.Close()
+		return nil, nil, err
+	}
+	return file, info, nil
+}
+
+// readUpTo reads to the end or to limit. It allocates just the expected size
+// and a byte to notice growth, since the index keeps what is read.
+func readUpTo(file *os.File, size, limit int64) ([]byte, error) {
+	data := make([]byte, min(size+1, limit))
+	n, err := io.ReadFull(file, data)
+	if err == nil && int64(n) < limit {
+		var rest []byte
+		rest, err = io.ReadAll(io.LimitReader(file, limit-int64(n)))
+		data, n = append(data, rest...), n+len(rest)
+	}
+	switch {
+	case err == nil, errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return data[:n:n], nil
+	case errors.Is(err, syscall.EDEADLK):
+		return nil, store.ErrEvicted
+	}
+	return nil, err
+}
+
+// hashRest hashes start followed by what is left of file, and counts the bytes.
+func hashRest(start []byte, file io.Reader) (hash string, size int64, err error) {
+	sum := sha256.New()
+	sum.Write(start)
+	size, err = io.Copy(sum, file)
+	return hex.EncodeToString(sum.Sum(nil)), size + int64(len(start)), err
+}
