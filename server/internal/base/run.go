@@ -1,0 +1,232 @@
+package base
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Query says where and when a view runs, and which of its rows are wanted.
+type Query struct {
+	Vault      Vault
+	Base       string    // the base's path, from which link("…") resolves
+	This       string    // the path of the file that shows the base; "" is the base
+	Now        time.Time // its zone is that of dates without one
+	FormatDate func(t time.Time, momentLayout string) string
+	// Offset and Count pick the rows whose cells are worked out.
+	Offset, Count int
+}
+
+// Result is a page of a view. Summaries cover all its rows, not just the page's.
+type Result struct {
+	Total     int
+	Rows      []Row
+	Summaries Object
+	Groups    []Group // those that the page's rows belong to
+	Warnings  []string
+}
+
+// Row is a file and its cells, keyed by column.
+type Row struct {
+	Path   string
+	Values Object
+	Group  int // index in Result.Groups, if the view groups
+}
+
+// Group is the rows that share a value of the view's groupBy.
+type Group struct {
+	Value     Value
+	Count     int
+	Summaries Object
+}
+
+type row struct {
+	file   *file
+	ranks  []rank // one for each sort key, then the file's name
+	summed []Value
+	group  *group
+}
+
+type group struct {
+	value Value
+	rank  rank
+	rows  []*row
+}
+
+type run struct {
+	*evaluator
+	view     *View
+	problems problems
+}
+
+// Run evaluates the view. It fails if ctx ends, if a limit is passed (ErrTooLarge), or if a
+// filter works on none of the files that it is tried on.
+func (v *View) Run(ctx context.Context, query Query) (result *Result, err error) {
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case abort:
+			result, err = nil, r.err
+		default:
+			panic(r)
+		}
+	}()
+	r := run{view: v, evaluator: &evaluator{ctx: ctx, Query: query, files: map[string]*file{}, formulas: map[formulaKey]Value{}}}
+	r.this = r.file(cmp.Or(query.This, query.Base))
+	rows := r.matching()
+	if err := r.problems.hopelessFilter(); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(rows, r.compareRows)
+	if v.limit > 0 {
+		rows = rows[:min(len(rows), v.limit)]
+	}
+	rows = r.grouped(rows)
+	result = &Result{Total: len(rows), Summaries: r.summarise(rows)}
+	rows = rows[min(query.Offset, len(rows)):]
+	r.fill(result, rows[:min(query.Count, len(rows))])
+	result.Warnings = r.problems.warnings()
+	return result, nil
+}
+
+func (r *run) matching() []*row {
+	var rows []*row
+	for _, path := range r.Vault.Paths() {
+		r.startRow(r.file(path))
+		r.spend(1)
+		if r.test(&r.view.filter) != yes {
+			continue
+		}
+		matched := &row{file: r.row}
+		for _, key := range r.view.sort {
+			matched.ranks = append(matched.ranks, r.rank(r.cell(key.Column)))
+		}
+		matched.ranks = append(matched.ranks, r.rank(r.row))
+		rows = append(rows, matched)
+	}
+	return rows
+}
+
+// A verdict is unknown when a test met a value of the wrong type. Negating it leaves it unknown,
+// so such a file is a row only if other tests settle the matter.
+type verdict int
+
+const (
+	no verdict = iota
+	unknown
+	yes
+)
+
+func (r *run) test(f *filter) verdict {
+	if f.test != nil {
+		value, problem := r.try(f.test)
+		// Passing over a missing property does not show that the test can work.
+		if problem != "" || !r.metEmpty || truthy(value) {
+			r.problems.record(subject{"filter", f.source}, r.row.path, problem)
+		}
+		switch {
+		case problem != "":
+			return unknown
+		case truthy(value):
+			return yes
+		}
+		return no
+	}
+	all, some := yes, no
+	for i := range f.children {
+		v := r.test(&f.children[i])
+		all, some = min(all, v), max(some, v)
+		if f.operator == "and" && all == no || f.operator != "and" && some == yes {
+			break
+		}
+	}
+	switch f.operator {
+	case "and":
+		return all
+	case "or":
+		return some
+	}
+	return yes - some
+}
+
+func (r *run) cell(column Column) Value {
+	value, problem := r.try(column.value)
+	r.problems.record(subject{"column", column.Name}, r.row.path, problem)
+	return r.keep(value)
+}
+
+func (r *run) compareRows(a, b *row) int {
+	for i := range a.ranks {
+		descending := i < len(r.view.sort) && r.view.sort[i].descending
+		if order := r.compareDirected(a.ranks[i], b.ranks[i], descending); order != 0 {
+			return order
+		}
+	}
+	return strings.Compare(a.file.path, b.file.path)
+}
+
+// grouped brings each group's rows together, keeping their order within it.
+func (r *run) grouped(rows []*row) []*row {
+	by := r.view.groupBy
+	if by == nil {
+		return rows
+	}
+	var groups []*group
+	byIdentity := map[string]*group{}
+	for _, row := range rows {
+		r.startRow(row.file)
+		value := r.cell(by.Column)
+		if isEmpty(value) {
+			value = nil
+		}
+		identity := r.identity(asList(value)) // a value and a list of just that value are one group
+		if byIdentity[identity] == nil {
+			byIdentity[identity] = &group{value: value, rank: r.rank(value)}
+			groups = append(groups, byIdentity[identity])
+		}
+		row.group = byIdentity[identity]
+		row.group.rows = append(row.group.rows, row)
+	}
+	slices.SortStableFunc(groups, func(a, b *group) int { return r.compareDirected(a.rank, b.rank, by.descending) })
+	rows = rows[:0]
+	for _, g := range groups {
+		rows = append(rows, g.rows...)
+	}
+	return rows
+}
+
+func (r *run) summarise(rows []*row) Object {
+	for _, row := range rows {
+		r.startRow(row.file)
+		for _, s := range r.view.summaries[len(row.summed):] {
+			row.summed = append(row.summed, r.cell(s.column))
+		}
+	}
+	var results Object
+	for i, s := range r.view.summaries {
+		r.startRow(r.this)
+		r.variables.values = mapped(rows, func(row *row) Value { return row.summed[i] })
+		value, problem := r.try(s.value)
+		r.problems.record(subject{"summary of", s.column.Name}, r.Base, problem)
+		results = append(results, Field{s.column.Name, r.export(r.keep(value))})
+	}
+	return results
+}
+
+func (r *run) fill(result *Result, page []*row) {
+	var last *group
+	for _, row := range page {
+		if row.group != last {
+			last = row.group
+			result.Groups = append(result.Groups, Group{r.export(last.value), len(last.rows), r.summarise(last.rows)})
+		}
+		r.startRow(row.file)
+		values := make(Object, len(r.view.Columns))
+		for i, column := range r.view.Columns {
+			values[i] = Field{column.Name, r.export(r.cell(column))}
+		}
+		result.Rows = append(result.Rows, Row{row.file.path, values, len(result.Groups) - 1})
+	}
+}
