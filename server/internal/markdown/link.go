@@ -32,7 +32,8 @@ func wikilink(text string, i int) (link Link, end int) {
 		return Link{}, 0
 	}
 	link.Span = Span{i, inner.End + 2}
-	if pipe := strings.IndexByte(inner.In(text), '|'); pipe >= 0 {
+	// Obsidian takes a leading pipe as part of the target.
+	if pipe := strings.IndexByte(inner.In(text), '|'); pipe > 0 {
 		inner.End = inner.Start + len(strings.TrimSuffix(text[inner.Start:inner.Start+pipe], `\`))
 	}
 	link.path, link.subpath = splitSubpath(text, trimSpan(text, inner))

@@ -23,7 +23,7 @@ func Resubpath(text string, link Link, subpath string) (Splice, error) {
 
 // Display returns the text a link shows in place of its target, if it has any.
 func (l Link) Display(text string) (Span, bool) {
-	if l.yaml == yamlEscaped || l.Definition {
+	if l.yaml == yamlEscaped || l.Definition || !l.Markdown && strings.Contains(l.Target, "|") {
 		return Span{}, false
 	}
 	if l.Markdown {
