@@ -1,0 +1,115 @@
+package transport
+
+import (
+	"io"
+	"math"
+	"net/http"
+	"net/netip"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
+)
+
+// route makes every check that needs no body. The path can hold a token, so
+// it goes into no log, reply or redirect.
+func (h *HTTPServer) route(w http.ResponseWriter, r *http.Request) {
+	if !h.handling.TryRLock() {
+		refuse(w, http.StatusServiceUnavailable)
+		return
+	}
+	defer h.handling.RUnlock()
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+
+	if !h.sites.allowsHost(r.Host) {
+		h.refusals.stranger(refusalOf(r, "", "forbidden", "Host is not in http.allowedHosts"))
+		refuse(w, http.StatusForbidden)
+		return
+	}
+	origins := r.Header.Values("Origin")
+	if len(origins) > 1 || len(origins) == 1 && !h.sites.allowsOrigin(origins[0], r.Host) {
+		h.refusals.stranger(refusalOf(r, "", "forbidden", "Origin is not in http.allowedOrigins"))
+		refuse(w, http.StatusForbidden)
+		return
+	}
+	if len(origins) == 1 {
+		w.Header().Set("Access-Control-Allow-Origin", origins[0])
+		w.Header().Set("Access-Control-Expose-Headers", "Retry-After")
+		w.Header().Set("Vary", "Origin")
+	}
+
+	token, isMCP := mcpPath(r.URL.Path)
+	switch {
+	case r.URL.Path == "/healthz" && (r.Method == http.MethodGet || r.Method == http.MethodHead):
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		_, _ = io.WriteString(w, "ok")
+	case !isMCP:
+		refuse(w, http.StatusNotFound)
+	case r.Method == http.MethodOptions && len(origins) == 1:
+		// A browser sends no credentials with its preflight.
+		w.Header().Set("Access-Control-Allow-Methods", http.MethodPost)
+		w.Header().Set("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers"))
+		w.WriteHeader(http.StatusNoContent)
+	default:
+		h.authenticate(w, r, token)
+	}
+}
+
+func mcpPath(path string) (token string, ok bool) {
+	prefix, ok := strings.CutSuffix(strings.TrimSuffix(path, "/"), "/mcp")
+	if !ok || prefix == "" {
+		return "", ok
+	}
+	return strings.CutPrefix(prefix, "/c/")
+}
+
+func (h *HTTPServer) authenticate(w http.ResponseWriter, r *http.Request, pathToken string) {
+	// The credential is checked before any budget, so that no number of
+	// failures can keep out a caller who has a good one.
+	identity, err := h.options.Auth.Authenticate(r, pathToken)
+	if err != nil {
+		if wait, inBudget := h.refusals.stranger(refusalOf(r, identity.Name, "unauthorized", err.Error())); !inBudget {
+			setRetryAfter(w, wait)
+			refuse(w, http.StatusTooManyRequests)
+			return
+		}
+		w.Header().Set("WWW-Authenticate", "Bearer")
+		refuse(w, http.StatusUnauthorized)
+		return
+	}
+	if r.Method != http.MethodPost {
+		w.Header().Set("Allow", http.MethodPost)
+		refuse(w, http.StatusMethodNotAllowed)
+		return
+	}
+	caller := policy.Caller{Name: identity.Name, Transport: policy.TransportHTTP, Profile: identity.Profile}
+	(&exchange{server: h, w: w, r: r, caller: caller}).run()
+}
+
+// refuse answers with a bare status.
+func refuse(w http.ResponseWriter, status int) {
+	leaveBody(w)
+	w.WriteHeader(status)
+}
+
+// leaveBody stops net/http from waiting for a body that we do not want.
+func leaveBody(w http.ResponseWriter) {
+	w.Header().Set("Connection", "close")
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(time.Second))
+}
+
+func setRetryAfter(w http.ResponseWriter, wait time.Duration) (seconds int) {
+	seconds = max(1, int(math.Ceil(wait.Seconds())))
+	w.Header().Set("Retry-After", strconv.Itoa(seconds))
+	return seconds
+}
+
+func refusalOf(r *http.Request, caller, outcome, reason string) policy.Record {
+	record := policy.Record{Transport: policy.TransportHTTP, Caller: caller, Outcome: outcome, Reason: reason}
+	if address, err := netip.ParseAddr(r.Header.Get("Cf-Connecting-Ip")); err == nil {
+		record.Address = address.WithZone("").String()
+	}
+	return record
+}
