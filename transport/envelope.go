@@ -13,6 +13,7 @@ type envelope struct {
 	id      json.RawMessage // nil unless a string or a number
 	method  string
 	isReply bool
+	badID   bool // there is an id, but not one that a reply can carry
 }
 
 // envelopeScanner picks the top-level members out of a message that arrives in
@@ -62,9 +63,9 @@ func (s *envelopeScanner) scan(part []byte) {
 func (s *envelopeScanner) endMember() {
 	switch s.name {
 	case "id":
-		s.id = bytes.Clone(s.token)
+		s.id = append([]byte{}, s.token...)
 	case "method":
-		s.method = bytes.Clone(s.token)
+		s.method = append([]byte{}, s.token...)
 	case "result", "error":
 		s.hasOutcome = true
 	}
@@ -72,7 +73,13 @@ func (s *envelopeScanner) endMember() {
 }
 
 func (s *envelopeScanner) envelope() envelope {
-	return envelope{id: usableID(s.id), method: unquote(s.method), isReply: s.hasOutcome && s.method == nil}
+	id := usableID(s.id)
+	return envelope{
+		id:      id,
+		method:  unquote(s.method),
+		isReply: s.hasOutcome && s.method == nil,
+		badID:   id == nil && s.id != nil && string(s.id) != "null",
+	}
 }
 
 // usableID returns id if a reply can carry it.

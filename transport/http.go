@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"sync"
 	"time"
 
 	mcpserver "github.com/mark3labs/mcp-go/server"
@@ -55,8 +54,7 @@ type HTTPServer struct {
 	slots    *slots
 	refusals *refusalLog
 	stopping chan struct{}
-	// handling is held shared by each request.
-	handling sync.RWMutex
+	handling gate
 }
 
 // NewHTTPServer checks options and does not yet listen.
@@ -131,8 +129,7 @@ func (h *HTTPServer) serve(ctx context.Context, listener net.Listener) (err erro
 	if server.Shutdown(grace) != nil {
 		_ = server.Close()
 	}
-	h.handling.Lock()
-	defer h.handling.Unlock()
+	h.handling.closeAndWait()
 	h.refusals.flush()
 	return err
 }

@@ -15,11 +15,11 @@ import (
 // route makes every check that needs no body. The path can hold a token, so
 // it goes into no log, reply or redirect.
 func (h *HTTPServer) route(w http.ResponseWriter, r *http.Request) {
-	if !h.handling.TryRLock() {
+	if !h.handling.enter() {
 		refuse(w, http.StatusServiceUnavailable)
 		return
 	}
-	defer h.handling.RUnlock()
+	defer h.handling.leave()
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 

@@ -10,7 +10,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"sync"
 	"syscall"
 	"time"
 	"unicode/utf8"
@@ -43,7 +42,12 @@ func ServeStdio(ctx context.Context, s *mcpserver.MCPServer, in io.Reader, out i
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	go watchParent(ctx, os.Getppid(), stop)
+	return serveStdio(ctx, s, in, out, maxLineBytes)
+}
 
+func serveStdio(ctx context.Context, s *mcpserver.MCPServer, in io.Reader, out io.Writer, maxLineBytes int64) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	session := newStdioSession(out, stop)
 	if err := s.RegisterSession(ctx, session); err != nil {
 		return fmt.Errorf("start the stdio session: %w", err)
@@ -66,14 +70,13 @@ func ServeStdio(ctx context.Context, s *mcpserver.MCPServer, in io.Reader, out i
 }
 
 type stdioConn struct {
-	server  *mcpserver.MCPServer
-	session *stdioSession
-	lines   *lineReader
-	calls   *callQueue
-	turn    chan struct{} // passes the input to an idle goroutine
-	ended   chan error
-	// handling is held shared while the server works on a call.
-	handling sync.RWMutex
+	server   *mcpserver.MCPServer
+	session  *stdioSession
+	lines    *lineReader
+	calls    *callQueue
+	turn     chan struct{} // passes the input to an idle goroutine
+	ended    chan error
+	handling gate
 }
 
 func (c *stdioConn) wait(ctx context.Context) (err error) {
@@ -87,8 +90,7 @@ func (c *stdioConn) wait(ctx context.Context) (err error) {
 		return err
 	case <-ctx.Done():
 	}
-	c.handling.Lock()
-	defer c.handling.Unlock()
+	c.handling.closeAndWait()
 	select {
 	case <-answered:
 	case <-time.After(replyGrace):
@@ -138,6 +140,8 @@ func (c *stdioConn) dispatch(ctx context.Context, line []byte, head envelope) *c
 		c.session.send(errorReply(nil, mcp.INVALID_REQUEST, noBatches))
 	case head.isReply:
 		// This server asks the client nothing.
+	case head.badID && json.Valid(line):
+		c.session.send(errorReply(nil, mcp.INVALID_REQUEST, "invalid_argument: a request's id must be a number or a short string"))
 	case head.id == nil && head.method == string(mcp.MethodNotificationCancelled):
 		c.calls.cancel(cancelledID(line))
 	case head.id == nil || head.method == string(mcp.MethodInitialize):
@@ -174,14 +178,10 @@ func (c *stdioConn) run(call *call) {
 }
 
 func (c *stdioConn) handle(ctx context.Context, line []byte, id json.RawMessage) (reply mcp.JSONRPCMessage) {
-	// The lock is taken outright only after ctx has ended.
-	if !c.handling.TryRLock() {
+	if ctx.Err() != nil || !c.handling.enter() {
 		return notStarted(id)
 	}
-	defer c.handling.RUnlock()
-	if ctx.Err() != nil {
-		return notStarted(id)
-	}
+	defer c.handling.leave()
 	defer func() {
 		if recover() != nil && id != nil {
 			reply = errorReply(id, mcp.INTERNAL_ERROR, "internal: the server failed on this request")
