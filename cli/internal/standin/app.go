@@ -1,0 +1,186 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"runtime/debug"
+	"strings"
+	"sync"
+)
+
+// crashBytes is the length of message that ends the app.
+const crashBytes = 4000
+
+// obsidian is the running app.
+type obsidian struct {
+	home     string
+	listener net.Listener
+
+	mu     sync.Mutex
+	vaults []*vault
+	focus  []*vault // the open ones, the one in front last
+	faults []*fault
+	held   []message
+}
+
+func launch(home string, folders []string) error {
+	if conn, err := net.Dial("unix", socketPath(home)); err == nil {
+		conn.Close()
+		return errors.New("the stand-in is already running")
+	}
+	debug.SetGCPercent(400)
+	app := &obsidian{home: home}
+	if err := app.loadRegistry(); err != nil {
+		return err
+	}
+	for _, folder := range folders {
+		if err := app.open(app.register(folder)); err != nil {
+			return err
+		}
+	}
+	_ = os.Remove(socketPath(home)) // left by an app that was killed
+	var err error
+	if app.listener, err = net.Listen("unix", socketPath(home)); err != nil {
+		return err
+	}
+	if os.Getenv("STANDIN_ENDS_WITH_STDIN") != "" {
+		go func() {
+			_, _ = io.Copy(io.Discard, os.Stdin)
+			app.quit()
+		}()
+	}
+	fmt.Println("ready")
+	for {
+		conn, err := app.listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			select {} // quit is about to exit
+		}
+		if err != nil {
+			return err
+		}
+		go app.serve(conn)
+	}
+}
+
+// quit leaves the registry saying that the vaults are open, as the real app does.
+func (o *obsidian) quit() {
+	o.listener.Close()
+	os.Exit(0)
+}
+
+func (o *obsidian) serve(conn net.Conn) {
+	defer conn.Close()
+	line, err := bufio.NewReader(conn).ReadBytes('\n')
+	var call message
+	if err != nil || json.Unmarshal(line, &call) != nil {
+		return
+	}
+	if len(line) >= crashBytes {
+		o.quit()
+	}
+	answer, hang := o.receive(call)
+	if hang {
+		_, _ = io.Copy(io.Discard, conn) // until the client is killed
+		return
+	}
+	if answer != "" && !strings.HasSuffix(answer, "\n") {
+		answer += "\n"
+	}
+	_, _ = io.WriteString(conn, answer)
+}
+
+func (o *obsidian) receive(call message) (answer string, hang bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if isControl(call.Argv) {
+		if err := o.control(call.Argv[0], parseParams(call.Argv[1:])); err != nil {
+			return "Error: " + err.Error(), false
+		}
+		return "ok", false
+	}
+	return o.spoil(call, o.nextFault(call.Argv))
+}
+
+func (o *obsidian) control(command string, p params) error {
+	switch command {
+	case "standin:quit":
+		o.quit()
+	case "standin:open":
+		return o.open(o.register(p["path"]))
+	case "standin:close":
+		return o.close(o.register(p["path"]))
+	case "standin:snapshot":
+		if len(o.focus) == 0 {
+			return errors.New("no vault is open")
+		}
+		return o.focus[len(o.focus)-1].snapshot(p["path"])
+	case "standin:fault":
+		return o.addFault(p)
+	case "standin:heal":
+		for _, call := range o.held {
+			o.run(call, "")
+		}
+		o.faults, o.held = nil, nil
+		return nil
+	}
+	return fmt.Errorf("no command %q", command)
+}
+
+// params are a command's arguments. A bare word counts as "true", and any
+// value at all switches a flag on.
+type params map[string]string
+
+func parseParams(args []string) params {
+	p := params{}
+	for _, arg := range args {
+		if key, value, ok := strings.Cut(arg, "="); ok {
+			p[key] = value
+		} else {
+			p[key] = "true"
+		}
+	}
+	return p
+}
+
+// split honours vault= only as the first argument.
+func split(argv []string) (vaultName, command string, p params) {
+	if len(argv) > 0 && strings.HasPrefix(argv[0], "vault=") {
+		vaultName, argv = strings.TrimPrefix(argv[0], "vault="), argv[1:]
+	}
+	if len(argv) == 0 {
+		return vaultName, "help", params{}
+	}
+	return vaultName, argv[0], parseParams(argv[1:])
+}
+
+func unknownCommand(command string) string {
+	return fmt.Sprintf("Error: Command %q not found. It may require a plugin to be enabled.", command)
+}
+
+// run answers one call. diskFault, if set, spoils its first write.
+func (o *obsidian) run(call message, diskFault string) (answer string, hang bool) {
+	name, command, p := split(call.Argv)
+	v := o.pick(name, call.Cwd)
+	if v == nil {
+		return "Vault not found.", false
+	}
+	if v.window == nil {
+		if err := o.open(v); err != nil {
+			return "Error: " + err.Error(), false
+		}
+		return unknownCommand(command), false
+	}
+	switch command {
+	case "version":
+		return "1.13.7 (installer 1.13.7)", false
+	case "vaults":
+		return o.listVaults(p["verbose"] != ""), false
+	}
+	v.window.diskFault = diskFault
+	return v.window.command(command, p)
+}

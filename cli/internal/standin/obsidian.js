@@ -1,0 +1,119 @@
+// A small part of Obsidian's API, over a folder. Like the real one it follows
+// symlinks anywhere, hides dot names from its index, respells some names, and
+// is slow to notice what others write.
+
+const fs = require('fs');
+const opened = Date.now(), noticeAfterMs = 300, noticed = new Set();
+
+const normalizePath = path => path.replace(/[\\/]+/g, '/').replace(/^\/|\/$/g, '').replace(/[\u00a0\u202f]/g, ' ').normalize();
+const isHidden = path => ('/' + path).includes('/.');
+const statOf = path => fs.existsSync(adapter.getFullPath(path)) ? fs.statSync(adapter.getFullPath(path)) : null;
+
+const adapter = {
+  getBasePath: () => host.root,
+  // The index remembers how the disk spells each name.
+  getFullPath(path) {
+    const direct = host.join(host.root, path);
+    if (isHidden(path) || fs.existsSync(direct)) return direct;
+    return path.split('/').reduce((folder, part) => {
+      const names = fs.existsSync(folder) && fs.statSync(folder).isDirectory() ? fs.readdirSync(folder) : [];
+      return host.join(folder, names.find(name => normalizePath(name) == part) ?? part);
+    }, host.root);
+  },
+  async exists(path) { return !!statOf(path); },
+  async stat(path) {
+    const stat = statOf(path);
+    return stat && { type: stat.isFile() ? 'file' : 'folder', size: stat.size, mtime: stat.mtimeMs, ctime: stat.mtimeMs };
+  },
+  async readBinary(path) { return host.read(this.getFullPath(path)); },
+  async read(path) { return Buffer.from(await this.readBinary(path)).toString(); },
+  async writeBinary(path, data) {
+    host.write(this.getFullPath(path), new Uint8Array(data));
+    noticed.add(path);
+  },
+  async write(path, text) { await this.writeBinary(path, Buffer.from(text).buffer); },
+  async process(path, change) {
+    const text = change(await this.read(path));
+    await this.write(path, text);
+    return text;
+  },
+  async mkdir(path) { host.mkdir(this.getFullPath(path)); },
+  async remove(path) { host.remove(this.getFullPath(path)); },
+  async rename(path, to) {
+    if (await this.exists(to) && path.toLowerCase() != to.toLowerCase()) throw new Error('Destination file already exists!');
+    host.rename(this.getFullPath(path), this.getFullPath(to));
+    noticed.add(to);
+  },
+};
+
+const vault = {
+  adapter,
+  configDir: '.obsidian',
+  getName: () => host.root.split(/[\\/]/).pop(),
+  getFileByPath(path) {
+    const stat = !isHidden(path) && path == normalizePath(path) && statOf(path);
+    if (!stat || !stat.isFile()) return null;
+    if (stat.mtimeMs < Math.max(opened + 1, Date.now() - noticeAfterMs)) noticed.add(path);
+    const name = path.split('/').pop();
+    return noticed.has(path) ? { path, name, basename: name.replace(/\.[^.]*$/, ''), extension: name.split('.').pop() } : null;
+  },
+  getFolderByPath: path => !isHidden(path) && statOf(path)?.isDirectory() ? { path } : null,
+  getFiles(folder = '') {
+    return fs.readdirSync(adapter.getFullPath(folder)).flatMap(name => {
+      const path = normalizePath(folder + '/' + name);
+      if (isHidden(path)) return [];
+      return statOf(path)?.isDirectory() ? this.getFiles(path) : this.getFileByPath(path) ?? [];
+    });
+  },
+  getMarkdownFiles() { return this.getFiles().filter(file => file.extension == 'md'); },
+  async read(file) { return (await adapter.read(file.path)).replace(/^\ufeff/, ''); },
+  readBinary: file => adapter.readBinary(file.path),
+  create(path, text) { return this.createBinary(path, Buffer.from(text).buffer); },
+  async createBinary(path, data) {
+    if (/[\\:]/.test(path)) throw new Error('File name cannot contain any of the following characters: \\ / :');
+    path = normalizePath(path);
+    if (await adapter.exists(path)) throw new Error('File already exists.');
+    await adapter.writeBinary(path, data);
+    return this.getFileByPath(path);
+  },
+  modify: (file, text) => adapter.write(file.path, text),
+  process: (file, change) => adapter.process(file.path, change),
+  rename: (file, to) => adapter.rename(file.path, normalizePath(to)),
+  delete: file => adapter.remove(file.path),
+};
+
+// getFileCache knows only plain links, tags and tasks, outside code.
+function getFileCache(file) {
+  const cache = { links: [], embeds: [], frontmatterLinks: [], tags: [], listItems: [] };
+  const lines = Buffer.from(host.read(adapter.getFullPath(file.path))).toString().split('\n');
+  const body = lines[0] == '---' ? lines.indexOf('---', 1) : -1;
+  let fenced = false;
+  lines.forEach((text, line) => {
+    if (/^(```|~~~)/.test(text)) fenced = !fenced;
+    if (fenced) return;
+    text = text.replace(/`[^`]*`/g, '');
+    for (const [, embed, wiki, markdown] of text.matchAll(/(!?)(?:\[\[([^\]|]+)[^\]]*\]\]|\[[^\]]*\]\(([^):]+)\))/g)) {
+      cache[line < body ? 'frontmatterLinks' : embed ? 'embeds' : 'links'].push({ link: wiki ?? decodeURI(markdown) });
+    }
+    if (line < body) return;
+    for (const [, tag] of text.matchAll(/(?:^|\s)(#[^\s#.,;:!?]*[^\s#.,;:!?\d][^\s#.,;:!?]*)/g)) cache.tags.push({ tag });
+    const item = /^[\s>]*(?:[-*+]|\d+[.)]) (?:\[(.)\] )?/.exec(text);
+    if (item) cache.listItems.push({ task: item[1], position: { start: { line } } });
+  });
+  return cache;
+}
+
+host.notice = path => noticed.add(path);
+window.app = {
+  vault,
+  metadataCache: { getFileCache },
+  workspace: { activeFile: null, getActiveFile() { return this.activeFile; } },
+  fileManager: {
+    // The file moves, and then a dialog asks whether to update the links to it.
+    async renameFile(file, to) {
+      await vault.rename(file, to);
+      const linked = vault.getMarkdownFiles().some(note => getFileCache(note).links.some(({ link }) => link == file.basename));
+      if (linked) await new Promise(() => {});
+    },
+  },
+};

@@ -1,0 +1,3 @@
+function active() {
+  return app.workspace.getActiveFile()?.path ?? '';
+}

@@ -1,0 +1,28 @@
+/**
+ * Follows a path as far as it exists, by the folders' real contents: the app's
+ * index lags behind them, and knows neither dot folders nor symlinks.
+ * @param {{path: string, bytes?: number, hash?: boolean}} input
+ */
+async function find({ path, bytes, hash }) {
+  const fold = (/** @type {string} */ name) => name.normalize().toLowerCase().replaceAll('\xa0', ' '), spelt = [];
+  let place = base, stat = fs.statSync(base);
+  for (const part of path.split('/')) {
+    if (!stat.isDirectory()) throw 'ENOTDIR';
+    const names = fs.readdirSync(place),
+      like = (/** @type {string} */ wanted) => names.filter(name => fold(name) == fold(wanted)),
+      near = names.includes(part) ? [part] : like(part),
+      same = near.find(name => name.normalize() == part),
+      fits = same ? [same] : near;
+    if (fits.length != 1) return { spelt, place, base, fits, stub: like(`.${part}.icloud`)[0] };
+    spelt.push(fits[0]);
+    place += '/' + fits[0];
+    if (!inside(place)) return { spelt };
+    stat = fs.statSync(place = real(place));
+  }
+  const data = stat.isFile() && (bytes || hash) ? Buffer.from(await adapter.readBinary(spelt.join('/'))) : undefined;
+  return {
+    spelt, place, base, stat: brief(stat), size: data?.length,
+    data: data?.toString('base64', 0, bytes ?? 0),
+    hash: data && hash ? sha(data) : '',
+  };
+}

@@ -1,0 +1,13 @@
+/**
+ * Reads those of these files that the vault's settings folder holds.
+ * @param {{paths: string[]}} input
+ */
+async function settings({ paths }) {
+  /** @type {Record<string, string>} */
+  const files = {};
+  for (const name of paths) {
+    const path = vault.configDir + '/' + name;
+    if ((await adapter.stat(path))?.type == 'file') files[name] = Buffer.from(await adapter.readBinary(path)).toString('base64');
+  }
+  return files;
+}
