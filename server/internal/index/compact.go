@@ -1,0 +1,53 @@
+package index
+
+// minDeadCost spares a small index from compacting at every edit.
+const minDeadCost = 1 << 16
+
+// compactIfDue clears away dead notes once they cost half as much as the live
+// ones. That bounds memory, and spreads a constant amount of work over each edit.
+func (ix *Index) compactIfDue() {
+	if ix.deadCost > ix.liveCost/2+minDeadCost {
+		ix.compact()
+	}
+}
+
+func (ix *Index) compact() {
+	notes, sizes := ix.notes, ix.sizes
+	ix.notes, ix.sizes, ix.live, ix.prose = nil, nil, nil, nil
+	ids := make([]noteID, len(notes))
+	for old, n := range notes {
+		ids[old] = noNote
+		if n != nil {
+			ids[old] = ix.number(n, sizes[old])
+			ix.files[n.Path].id = ids[old]
+		}
+	}
+	ix.words = ix.words.renumbered(ids)
+	ix.links = ix.links.renumbered(ids)
+	tags := map[string]lists{}
+	for name, spellings := range ix.tags {
+		if kept := spellings.renumbered(ids); len(kept) > 0 {
+			tags[name] = kept
+		}
+	}
+	ix.tags = tags
+	ix.deadCost = 0
+	ix.version++
+	ix.compactions++
+}
+
+func (l lists) renumbered(ids []noteID) lists {
+	fresh := lists{}
+	for key, old := range l {
+		kept := old[:0]
+		for _, id := range old {
+			if ids[id] != noNote {
+				kept = append(kept, ids[id])
+			}
+		}
+		if len(kept) > 0 {
+			fresh[key] = kept
+		}
+	}
+	return fresh
+}

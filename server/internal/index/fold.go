@@ -1,0 +1,231 @@
+package index
+
+import (
+	"encoding/binary"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"unicode"
+	"unicode/utf8"
+	"unsafe"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Folding gives one spelling to texts that a search takes for the same: it drops
+// accents and invisible characters, and unless told otherwise letter case. Line
+// feeds are kept, so a folded text has the lines of its original.
+
+// runeInfo is what folding and tokenising need to know of one character.
+type runeInfo struct {
+	folded uint32 // the first four bytes of its folded form, little-endian
+	size   uint8  // the length of that form
+	class  class
+	joins  bool // composes with the character before it: a kana voicing mark or a Hangul jamo
+	shapes bool // folding it can make or join characters of a script without spaces
+}
+
+type runePage [256]runeInfo
+
+// runePages is filled a page at a time, as scripts are met. The first table
+// folds case and the second keeps it.
+var runePages [2][(unicode.MaxRune + 1) >> 8]atomic.Pointer[runePage]
+
+func infoOf(r rune, keepCase bool) *runeInfo {
+	slot := &runePages[0][r>>8]
+	if keepCase {
+		slot = &runePages[1][r>>8]
+	}
+	page := slot.Load()
+	if page == nil {
+		page = newRunePage(r&^0xff, keepCase)
+		slot.Store(page)
+	}
+	return &page[r&0xff]
+}
+
+func newRunePage(first rune, keepCase bool) *runePage {
+	page := new(runePage)
+	for i := range page {
+		r := first + rune(i)
+		folded := foldRune(r, keepCase)
+		var head [4]byte
+		copy(head[:], folded)
+		start, _ := utf8.DecodeRuneInString(folded)
+		page[i] = runeInfo{
+			folded: binary.LittleEndian.Uint32(head[:]),
+			size:   uint8(len(folded)),
+			class:  classify(r),
+			joins:  folded != "" && joinsPrevious(start),
+			shapes: folded != string(r) && (folded == "" || classify(start) >= single || classify(r) >= single),
+		}
+	}
+	return page
+}
+
+func joinsPrevious(r rune) bool {
+	return r == 0x3099 || r == 0x309a || 0x1161 <= r && r <= 0x1175 || 0x11a8 <= r && r <= 0x11c2
+}
+
+func foldRune(r rune, keepCase bool) string {
+	if 0x3041 <= r && r <= 0x30ff || 0x3400 <= r && r <= 0x9fff || 0xac00 <= r && r <= 0xd7a3 {
+		return string(r) // kana and Hangul stay composed: their marks are not accents
+	}
+	form := norm.NFD
+	if unicode.IsLetter(r) || unicode.IsSpace(r) || 0xff00 <= r && r <= 0xffef {
+		form = norm.NFKD // ligatures, full and half widths, odd spaces
+	}
+	var out strings.Builder
+	for _, c := range form.String(string(r)) {
+		if ignorable(c) {
+			continue
+		}
+		lower := unicode.ToLower(unicode.ToUpper(c))
+		plain := plainSpelling(lower)
+		switch {
+		case keepCase && plain == "":
+			out.WriteRune(c)
+		case keepCase && unicode.IsUpper(c):
+			out.WriteString(strings.ToUpper(plain))
+		case plain == "":
+			out.WriteRune(lower)
+		default:
+			out.WriteString(plain)
+		}
+	}
+	return out.String()
+}
+
+// ignorable reports accents, optional vowel points and invisible characters.
+// The marks of Indic scripts and Thai are letters to their readers, and stay.
+func ignorable(r rune) bool {
+	switch {
+	case 0x300 <= r && r <= 0x36f, 0x1ab0 <= r && r <= 0x1aff, 0x1dc0 <= r && r <= 0x1dff, 0xfe00 <= r && r <= 0xfe0f:
+		return true
+	case 0x591 <= r && r <= 0x6ed:
+		return r == 0x640 || unicode.Is(unicode.Mn, r)
+	}
+	return r == 0xad || 0x200c <= r && r <= 0x200f || r == 0x2060 || r == 0xfeff
+}
+
+// plainSpelling covers what people type plainly but Unicode does not decompose.
+func plainSpelling(r rune) string {
+	switch r {
+	case 'ß':
+		return "ss"
+	case 'æ':
+		return "ae"
+	case 'œ':
+		return "oe"
+	case 'ø':
+		return "o"
+	case 'ł':
+		return "l"
+	case 'đ':
+		return "d"
+	case 'ħ':
+		return "h"
+	case '‘', '’':
+		return "'"
+	case '“', '”':
+		return `"`
+	}
+	return ""
+}
+
+// folder folds texts into a buffer that it reuses.
+type folder struct {
+	buf []byte
+	// reshaped is set once a text without spaces may read differently folded than raw.
+	reshaped bool
+}
+
+// fold returns text folded. The result is valid until the next call.
+func (f *folder) fold(text string, keepCase bool) string {
+	f.buf = f.append(f.buf[:0], text, keepCase)
+	return asString(f.buf)
+}
+
+func (f *folder) append(dst []byte, text string, keepCase bool) []byte {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	src := unsafe.Slice(unsafe.StringData(text), len(text))
+	caseBits := uint64(highs)
+	if keepCase {
+		caseBits = 0
+	}
+	n := len(dst)
+	dst = withRoom(dst, len(src))
+	for i := 0; i < len(src); {
+		if c := src[i]; c < utf8.RuneSelf {
+			if i+8 <= len(src) {
+				if w := binary.LittleEndian.Uint64(src[i:]); w&highs == 0 {
+					upper := (w + ones*(0x80-'A')) &^ (w + ones*(0x7f-'Z')) & caseBits
+					binary.LittleEndian.PutUint64(dst[n:], w|upper>>2)
+					i, n = i+8, n+8
+					continue
+				}
+			}
+			if c-'A' < 26 && !keepCase {
+				c += 'a' - 'A'
+			}
+			dst[n] = c
+			i, n = i+1, n+1
+			continue
+		}
+		r, width := decodeRune(text, i)
+		i += width
+		info := infoOf(r, keepCase)
+		if info.shapes || info.joins {
+			f.reshaped = true
+		}
+		if size := int(info.size); size <= width && !info.joins {
+			binary.LittleEndian.PutUint32(dst[n:], info.folded)
+			n += size
+			continue
+		}
+		dst = appendComposed(dst[:n], foldRune(r, keepCase), info.joins)
+		n = len(dst)
+		dst = withRoom(dst, len(src)-i)
+	}
+	return dst[:n]
+}
+
+// withRoom extends buf by at least n bytes, and enough for a whole word to be stored past them.
+func withRoom(buf []byte, n int) []byte {
+	buf = slices.Grow(buf, n+8)
+	return buf[:cap(buf)]
+}
+
+func appendComposed(dst []byte, folded string, joins bool) []byte {
+	if !joins {
+		return append(dst, folded...)
+	}
+	_, width := utf8.DecodeLastRune(dst)
+	at := len(dst) - width
+	return append(dst[:at], norm.NFC.String(string(dst[at:])+folded)...)
+}
+
+// decodeRune is utf8.DecodeRuneInString with a short cut for two-byte scripts.
+func decodeRune(s string, i int) (rune, int) {
+	if c := s[i]; c-0xc2 < 0x1e && i+1 < len(s) && s[i+1]&0xc0 == 0x80 {
+		return rune(c&0x1f)<<6 | rune(s[i+1]&0x3f), 2
+	}
+	return utf8.DecodeRuneInString(s[i:])
+}
+
+func foldText(text string, keepCase bool) string { return new(folder).fold(text, keepCase) }
+
+// foldName is the form in which Obsidian compares paths and tags: it ignores
+// case and Unicode form, but not accents.
+func foldName(name string) string {
+	for i := range len(name) {
+		if name[i] >= utf8.RuneSelf {
+			name = strings.ReplaceAll(norm.NFC.String(name), "\u00a0", " ")
+			break
+		}
+	}
+	return strings.ToLower(name)
+}
+
+// asString views b as a string, which is valid only while b is unchanged.
+func asString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

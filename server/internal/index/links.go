@@ -1,0 +1,148 @@
+package index
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+)
+
+// Backlink is one link to a file, with the line that holds it.
+type Backlink struct {
+	Path string `json:"path"`
+	Line int    `json:"line"`
+	Text string `json:"text"`
+}
+
+// Outlink is one link in a file. Path is empty if it is unresolved.
+type Outlink struct {
+	Target  string `json:"target"`
+	Subpath string `json:"subpath,omitempty"`
+	Path    string `json:"path,omitempty"`
+	Line    int    `json:"line"`
+	Embed   bool   `json:"embed"`
+}
+
+// Source is where a link stands.
+type Source struct {
+	Path string `json:"path"`
+	Line int    `json:"line"`
+}
+
+// Unresolved is a missing file and the links to it.
+type Unresolved struct {
+	Target  string   `json:"target"`
+	Count   int      `json:"count"`
+	Sources []Source `json:"sources"`
+}
+
+func (v *View) mentioning(names ...string) noteSet {
+	set := v.none()
+	for _, name := range names {
+		v.gather(set, v.ix.links[linkKey(name)])
+	}
+	return set
+}
+
+// Mentioning lists, in order, the notes, canvases and bases with a link,
+// resolved or not, that could mean a file with one of these base names.
+func (v *View) Mentioning(names ...string) []string { return v.sortedPaths(v.mentioning(names...)) }
+
+// linksTo visits the links to a file in order of path and place. A link with no
+// path part, such as [[#Goals]], leads nowhere else and is not among them.
+func (v *View) linksTo(path string, visit func(*note, *link)) {
+	var sources []*note
+	for id := range v.mentioning(path).all {
+		sources = append(sources, v.ix.notes[id])
+	}
+	slices.SortFunc(sources, func(a, b *note) int { return strings.Compare(a.Path, b.Path) })
+	key, farthest := linkKey(path), map[string]string{}
+	for _, n := range sources {
+		for i := range n.links {
+			if l := &n.links[i]; mayName(l.target, key) && v.resolver.resolve(l.target, n.Path, farthest) == path {
+				visit(n, l)
+			}
+		}
+	}
+}
+
+// mayName rules out most links to other files by their first letter.
+func mayName(target, key string) bool {
+	name := baseName(target)
+	if name == "" {
+		return false
+	}
+	if key != "" && name[0] < 0x80 && key[0] < 0x80 && name[0]|0x20 != key[0]|0x20 {
+		return false
+	}
+	return linkKey(name) == key
+}
+
+// Backlinks lists every link to a file, from notes and canvases.
+func (v *View) Backlinks(path string) []Backlink {
+	links, _ := v.BacklinkPage(path, Page{Limit: math.MaxInt})
+	return links
+}
+
+// BacklinkPage gives a page of Backlinks, and their number.
+func (v *View) BacklinkPage(path string, page Page) (links []Backlink, total int) {
+	v.linksTo(path, func(n *note, l *link) {
+		if page.holds(total) {
+			links = append(links, Backlink{n.Path, int(l.line), excerpt(n.text, int(l.at))})
+		}
+		total++
+	})
+	return links, total
+}
+
+// Outlinks lists the links of a note or canvas in order.
+func (v *View) Outlinks(path string) []Outlink {
+	n := v.note(path)
+	if n == nil {
+		return nil
+	}
+	links, farthest := make([]Outlink, len(n.links)), map[string]string{}
+	for i, l := range n.links {
+		links[i] = Outlink{Target: n.written(l), Path: v.resolver.resolve(l.target, path, farthest), Line: int(l.line), Embed: l.embed}
+		if l.subpath != nil {
+			links[i].Subpath = *l.subpath
+		}
+	}
+	return links
+}
+
+// written is a link's target without the slash that marks a canvas's file card.
+func (n *note) written(l link) string {
+	if n.kind == canvasNote && strings.HasPrefix(n.text[l.at:], strings.TrimPrefix(l.target, "/")) {
+		return strings.TrimPrefix(l.target, "/")
+	}
+	return l.target
+}
+
+// Unresolved lists the missing files that an area links to, most wanted first,
+// each with its first few sources. Spellings of one target count together.
+func (v *View) Unresolved(area Area, maxSources int) []Unresolved {
+	var missing []Unresolved
+	places, farthest := map[string]int{}, map[string]string{}
+	for _, e := range v.entriesIn(area) {
+		n := v.ix.notes[e.id]
+		for _, l := range n.links {
+			if v.resolver.resolve(l.target, n.Path, farthest) != "" {
+				continue
+			}
+			key := strings.TrimSuffix(foldName(n.written(l)), ".md")
+			at, known := places[key]
+			if !known {
+				at, places[key] = len(missing), len(missing)
+				missing = append(missing, Unresolved{Target: n.written(l)})
+			}
+			if missing[at].Count++; missing[at].Count <= maxSources {
+				missing[at].Sources = append(missing[at].Sources, Source{n.Path, int(l.line)})
+			}
+		}
+	}
+	slices.SortFunc(missing, func(a, b Unresolved) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), strings.Compare(a.Target, b.Target))
+	})
+	return missing
+}

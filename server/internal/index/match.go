@@ -1,0 +1,224 @@
+package index
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+)
+
+// matcher decides a query on one note from its text. It defines the language;
+// the vocabulary only spares it from reading notes.
+type matcher struct {
+	folder
+	ctx      context.Context
+	err      error // once set, answers mean nothing
+	automata map[*pattern]*automaton
+	scanned  *note
+	outline  outline
+}
+
+// subject is what a part of a query is applied to.
+type subject struct {
+	note  *note
+	text  string
+	start int             // of text in the note's, or -1 if it is not from there
+	named bool            // the note's name and aliases count as well
+	value *markdown.Value // a property's value, in place of text
+}
+
+func wholeNote(n *note) subject { return subject{note: n, text: n.text, named: n.searched()} }
+
+// stopped is asked between notes and between parts of a long one.
+func (m *matcher) stopped() bool {
+	if m.err == nil {
+		m.err = m.ctx.Err()
+	}
+	return m.err != nil
+}
+
+func (m *matcher) matches(q *node, s subject) bool {
+	switch q.op {
+	case opAll:
+		return !slices.ContainsFunc(q.children, func(child *node) bool { return !m.matches(child, s) })
+	case opAny:
+		return slices.ContainsFunc(q.children, func(child *node) bool { return m.matches(child, s) })
+	case opNot:
+		return !m.matches(q.children[0], s)
+	case opText:
+		return s.anyText(func(text string) bool { return m.contains(q.needle, text, s.note.reshaped || s.start < 0) })
+	case opRegex:
+		return s.anyText(func(text string) bool { return m.find(q.pattern, text) >= 0 })
+	case opTag:
+		return m.hasTag(q, s)
+	case opFile, opNoteFile:
+		return (q.op == opFile || s.named) && m.matches(q.children[0], subject{note: s.note, text: baseName(s.note.Path), start: -1})
+	case opPath:
+		return m.matches(q.children[0], subject{note: s.note, text: s.note.Path, start: -1})
+	case opContent:
+		s.named = false
+		return m.matches(q.children[0], s)
+	case opProperty:
+		return m.hasProperty(q, s.note)
+	case opName:
+		return m.fold(s.text, false) == q.text
+	case opCompare:
+		return s.anyText(func(text string) bool { return compares(text, q.relation, q.text) })
+	case opKeyword:
+		return isKeyword(s.value, q.text)
+	}
+	for unit := range m.units(q.op, s) {
+		if m.matches(q.children[0], unit) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s subject) anyText(holds func(string) bool) bool {
+	if s.value != nil {
+		return anyScalar(s.value, holds)
+	}
+	if !s.note.searched() && s.start >= 0 {
+		return false
+	}
+	return holds(s.text) || s.named && (holds(s.note.title()) || slices.ContainsFunc(s.note.aliases, holds))
+}
+
+func anyScalar(v *markdown.Value, holds func(string) bool) bool {
+	switch v.Kind {
+	case markdown.Null:
+		return false
+	case markdown.List:
+		return slices.ContainsFunc(v.Items, func(item markdown.Value) bool { return anyScalar(&item, holds) })
+	case markdown.Map:
+		return slices.ContainsFunc(v.Fields, func(field markdown.Property) bool { return anyScalar(&field.Value, holds) })
+	}
+	return holds(v.Text)
+}
+
+// chunkBytes is how much text is folded at a time, so that an early match spares the rest.
+const chunkBytes = 2048
+
+// chunkEnd ends a chunk with a line, which no needle crosses.
+func chunkEnd(text string, start int) int { return lineEnd(text, min(len(text), start+chunkBytes)) }
+
+func (m *matcher) contains(n *needle, text string, reshaped bool) bool {
+	if n.text == "" {
+		return true
+	}
+	if n.unspaced && !reshaped {
+		return indexOf(text, n.text) >= 0
+	}
+	for start, end := 0, 0; start < len(text); start = end {
+		end = chunkEnd(text, start)
+		if n.next(m.fold(text[start:end], n.keepCase), 0, n.whole) >= 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// next finds the needle in a folded text, at or after an offset.
+func (n *needle) next(folded string, from int, whole bool) int {
+	for from < len(folded) {
+		at := indexOf(folded[from:], n.text)
+		if at < 0 {
+			break
+		}
+		if at += from; !whole || standsAlone(folded, at, at+len(n.text)) {
+			return at
+		}
+		_, width := utf8.DecodeRuneInString(n.text)
+		from = at + width
+	}
+	return -1
+}
+
+// standsAlone reports whether a span neither begins nor ends within a word.
+func standsAlone(folded string, start, end int) bool {
+	within := func(at int) bool {
+		after, _ := classAt(folded, at)
+		return after == letter && classBefore(folded, at) == letter
+	}
+	return !within(start) && !within(end)
+}
+
+// find returns an offset in or just after the first match of a pattern, or -1.
+func (m *matcher) find(p *pattern, text string) int {
+	if m.err != nil {
+		return -1
+	}
+	a := m.automata[p]
+	if a == nil {
+		if m.automata == nil {
+			m.automata = map[*pattern]*automaton{}
+		}
+		a = newAutomaton(p.program)
+		m.automata[p] = a
+	}
+	var at int
+	if at, m.err = a.firstEnd(m.ctx, text); at >= 0 && p.backtrack != nil && !m.stopped() {
+		at, m.err = p.findBacktracking(text)
+	}
+	return at
+}
+
+func (m *matcher) hasTag(q *node, s subject) bool {
+	return s.start >= 0 && slices.ContainsFunc(s.note.tagsIn(s.start, s.start+len(s.text)), func(t tag) bool { return m.isTag(q, t) })
+}
+
+func (m *matcher) isTag(q *node, t tag) bool {
+	if q.pattern != nil {
+		return m.find(q.pattern, t.folded) >= 0 || m.find(q.pattern, "#"+t.folded) >= 0
+	}
+	return q.text == "" || withinTag(t.folded, q.text)
+}
+
+func (m *matcher) hasProperty(q *node, n *note) bool {
+	for i := range n.properties {
+		if m.isProperty(q, n, &n.properties[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *matcher) isProperty(q *node, n *note, p *markdown.Property) bool {
+	return m.matches(q.children[0], subject{note: n, text: p.Name, start: -1}) &&
+		(len(q.children) == 1 || m.matches(q.children[1], subject{note: n, value: &p.Value, start: -1}))
+}
+
+// compares orders numbers as numbers and all else as text, which suits ISO dates.
+func compares(value, relation, bound string) bool {
+	order := strings.Compare(foldName(value), foldName(bound))
+	if limit, isNumber := parseNumber(bound); isNumber {
+		number, ok := parseNumber(value)
+		if !ok {
+			return false
+		}
+		order = cmp.Compare(number, limit)
+	} else if value == "" {
+		return false
+	}
+	return order < 0 && relation[0] == '<' || order > 0 && relation[0] == '>' || order == 0 && len(relation) == 2
+}
+
+func parseNumber(text string) (float64, bool) {
+	number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	return number, err == nil && strings.ContainsAny(text, "0123456789") // not "nan" or "inf"
+}
+
+func isKeyword(v *markdown.Value, keyword string) bool {
+	switch keyword {
+	case "null":
+		return v.Kind == markdown.Null
+	case "EMPTY":
+		return v.Kind == markdown.Null || v.Text == "" && len(v.Items)+len(v.Fields) == 0
+	}
+	return v.Kind == markdown.Bool && strings.EqualFold(v.Text, keyword)
+}

@@ -1,0 +1,149 @@
+package index
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+)
+
+// weights say what each use of a term is worth, before its rarity.
+type weights struct {
+	body, frequency float32 // for being in the text at all, and at most for being there often
+	heading, alias  float32
+	name, ownName   float32 // the second is shared among the name's words
+	kin, inner      float32 // factors for another form of the word, and for a fragment
+	together        float32 // for sharing a line with other terms
+}
+
+var (
+	// For keywords the tiers do not overlap: name, alias, heading, body, fragment.
+	keywordWeights = weights{body: 0.4, frequency: 0.6, heading: 0.7, alias: 1.6, name: 2.7, ownName: 1, kin: 0.35, inner: 0.1, together: 0.25}
+	// For a question, covering many of its words counts for more than where one stands.
+	questionWeights = weights{body: 0.1, frequency: 0.9, heading: 0.25, alias: 0.45, name: 0.5, ownName: 0.6, kin: 0.85, inner: 0.2, together: 0.3}
+)
+
+// ranking scores notes by a query's terms.
+type ranking struct {
+	*weights
+	terms []*evidence
+}
+
+// weigh looks up the terms and gives each the weight of its rarity, as BM25 does.
+func (r *run) weigh(needles []*needle, w *weights) ranking {
+	const fillerFactor = 0.1
+	notes := float64(r.prose.count())
+	rarity := func(holders int) float32 {
+		return float32(math.Log(1 + (notes-float64(holders)+0.5)/(float64(holders)+0.5)))
+	}
+	rank := ranking{weights: w}
+	for _, n := range needles {
+		if r.stopped() {
+			break
+		}
+		e := r.evidenceOf(n)
+		e.weight, e.fragmentWeight = rarity(e.near.count()), rarity(e.holds.clone().join(e.near).count())
+		if w == &questionWeights && isFiller(n) {
+			e.weight, e.fragmentWeight = e.weight*fillerFactor, 0
+		}
+		rank.terms = append(rank.terms, e)
+	}
+	return rank
+}
+
+func (rank ranking) score(id noteID, size noteSize, meanWords float32) (score float32) {
+	damping := 1.2 * (0.25 + 0.75*float32(size.words)/meanWords)
+	for _, e := range rank.terms {
+		c := e.cells[id]
+		if c == (cell{}) {
+			continue
+		}
+		best := e.weight * rank.worth(c.whole, size, damping)
+		if c.kin != 0 {
+			best = max(best, e.weight*rank.kin*rank.worth(c.whole.plus(c.kin), size, damping))
+		}
+		if c.inner != 0 {
+			best = max(best, e.fragmentWeight*rank.inner*rank.worth(c.inner, size, damping))
+		}
+		score += best
+	}
+	return score
+}
+
+func (w *weights) worth(u usage, size noteSize, damping float32) (worth float32) {
+	if count := float32(u.count()); count > 0 {
+		worth = w.body + w.frequency*count/(count+damping)
+	}
+	if u&inHeading != 0 {
+		worth += w.heading
+	}
+	if u&inName != 0 {
+		worth += w.name + w.ownName/float32(size.nameWords)
+	} else if u&inAlias != 0 {
+		worth += w.alias
+	}
+	return worth
+}
+
+// Order is how results are sorted. Ties go by path.
+type Order string
+
+const (
+	ByRelevance Order = "relevance"
+	ByModified  Order = "modified" // newest first
+	ByPath      Order = "path"
+)
+
+type ranked struct {
+	note  *note
+	score float32
+	lines []markedLine // nil until asked for
+}
+
+func (o Order) compare(a, b ranked) int {
+	switch {
+	case o == ByModified && a.note.Modified != b.note.Modified:
+		return cmp.Compare(b.note.Modified, a.note.Modified)
+	case a.score != b.score:
+		return cmp.Compare(b.score, a.score)
+	}
+	return strings.Compare(a.note.Path, b.note.Path)
+}
+
+// best sorts the first count notes of a set, without sorting the rest.
+func (v *View) best(set noteSet, rank ranking, order Order, count int) []ranked {
+	var top []ranked
+	full := false
+	for id := range set.all {
+		candidate := ranked{note: v.ix.notes[id], score: rank.score(id, v.ix.sizes[id], float32(v.meanWords))}
+		if full && order.compare(candidate, top[count-1]) > 0 {
+			continue
+		}
+		if top = append(top, candidate); len(top)/2 > count && count > 0 {
+			slices.SortFunc(top, order.compare)
+			top, full = top[:count], true
+		}
+	}
+	slices.SortFunc(top, order.compare)
+	return top[:min(count, len(top))]
+}
+
+// reread is how many of the best notes are read to see if their terms stand
+// together. It is fixed, so that the order does not depend on the page.
+const reread = 16
+
+func (r *run) rewardCloseness(top []ranked, q *node, rank ranking) {
+	top = top[:min(reread, len(top))]
+	for i := range top {
+		hit := &top[i]
+		hit.lines = r.markedLines(hit.note, q, rank)
+		var closest float32
+		for _, line := range hit.lines {
+			if line.terms > 1 {
+				closest = max(closest, line.weight)
+			}
+		}
+		hit.score += rank.together * closest
+	}
+	slices.SortFunc(top, ByRelevance.compare)
+}

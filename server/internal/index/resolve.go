@@ -1,0 +1,170 @@
+package index
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Resolver finds the file that a link means, as Obsidian does. Where Obsidian
+// would go by the order in which it loaded files, it goes by path.
+type Resolver struct {
+	names   fileNames
+	visible func(path string) bool // nil sees all
+}
+
+// fileNames holds the files of each folded base name, sorted by folded path.
+type fileNames map[string][]namedFile
+
+type namedFile struct {
+	folded, path string
+	length       int // in characters
+}
+
+func (a namedFile) compare(b namedFile) int {
+	return cmp.Or(strings.Compare(a.folded, b.folded), strings.Compare(a.path, b.path))
+}
+
+func (names fileNames) locate(path string) (file namedFile, name string, at int, found bool) {
+	file = namedFile{foldName(path), path, utf8.RuneCountInString(path)}
+	name = baseName(file.folded)
+	at, found = slices.BinarySearchFunc(names[name], file, namedFile.compare)
+	return file, name, at, found
+}
+
+func (names fileNames) add(path string) {
+	if file, name, at, found := names.locate(path); !found {
+		names[name] = slices.Insert(names[name], at, file)
+	}
+}
+
+func (names fileNames) remove(path string) {
+	if _, name, at, found := names.locate(path); found {
+		if names[name] = slices.Delete(names[name], at, at+1); len(names[name]) == 0 {
+			delete(names, name)
+		}
+	}
+}
+
+// NewResolver resolves links among these files.
+func NewResolver(paths []string) *Resolver {
+	names := make(fileNames, len(paths))
+	for _, path := range paths {
+		names.add(path)
+	}
+	return &Resolver{names: names}
+}
+
+func (r *Resolver) sees(file namedFile) bool { return r.visible == nil || r.visible(file.path) }
+
+// Named lists the files with this base name, ignoring case, in order.
+func (r *Resolver) Named(baseName string) []string {
+	var paths []string
+	for _, file := range r.names[foldName(baseName)] {
+		if r.sees(file) {
+			paths = append(paths, file.path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+// FileName lists the folded base names that a link's path part could mean.
+func FileName(target string) []string {
+	name := baseName(foldName(target))
+	switch {
+	case name == "":
+		return nil
+	case strings.Contains(name, "."):
+		return []string{name, name + ".md"}
+	}
+	return []string{name + ".md"}
+}
+
+// Resolve gives the file meant by a link's path part, written in the file from.
+func (r *Resolver) Resolve(target, from string) (path string, ok bool) {
+	path = r.resolve(target, from, nil)
+	return path, path != ""
+}
+
+// resolve returns "" for an unresolved link. A caller with many links passes
+// farthest, which remembers the answers that do not depend on the linking file.
+func (r *Resolver) resolve(target, from string, farthest map[string]string) string {
+	if target == "" {
+		return from
+	}
+	want := foldName(target)
+	files := r.names[baseName(want)]
+	if !strings.Contains(baseName(want), ".") || !slices.ContainsFunc(files, r.sees) {
+		want += ".md"
+		files = r.names[baseName(want)]
+	}
+	switch {
+	case len(files) == 0:
+		return ""
+	case len(files) == 1 && !strings.Contains(want, "/"):
+		return r.shortest(files, "")
+	}
+	folder := foldName(from[:len(from)-len(baseName(from))])
+	if strings.HasPrefix(want, "./") || strings.HasPrefix(want, "../") {
+		want = path.Join("/", folder, want)[1:] // a climb past the root stops there
+	}
+	want, rooted := strings.CutPrefix(want, "/")
+	exact := filesUnder(files, want)
+	for len(exact) > 0 && exact[len(exact)-1].folded != want {
+		exact = exact[:len(exact)-1]
+	}
+	if found := r.shortest(exact, ""); found != "" || rooted {
+		return found
+	}
+	if folder != "" {
+		if found := r.shortest(filesUnder(files, folder), want); found != "" {
+			return found
+		}
+	}
+	found, known := farthest[want]
+	if !known {
+		if found = r.shortest(files, want); farthest != nil {
+			farthest[want] = found
+		}
+	}
+	return found
+}
+
+func filesUnder(files []namedFile, prefix string) []namedFile {
+	return withPrefix(files, prefix, func(f namedFile) string { return f.folded })
+}
+
+// withPrefix narrows items, which are sorted by key, to those whose key has a prefix.
+func withPrefix[T any](items []T, prefix string, key func(T) string) []T {
+	compare := func(item T, bound string) int { return strings.Compare(key(item), bound) }
+	first, _ := slices.BinarySearchFunc(items, prefix, compare)
+	end, _ := slices.BinarySearchFunc(items, prefix+"\xff", compare)
+	return items[first:end]
+}
+
+// shortest picks among the files whose path has a suffix. As in Obsidian, the
+// suffix need not begin where a folder's name does.
+func (r *Resolver) shortest(files []namedFile, suffix string) string {
+	var best namedFile
+	for _, file := range files {
+		better := best.path == "" || file.length < best.length || file.length == best.length && file.path < best.path
+		if better && strings.HasSuffix(file.folded, suffix) && r.sees(file) {
+			best = file
+		}
+	}
+	return best.path
+}
+
+func baseName(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
+
+// linkKey is shared by a file's name and every link that could mean it.
+func linkKey(name string) string {
+	key := foldName(baseName(name))
+	for strings.HasSuffix(key, ".md") {
+		key = key[:len(key)-len(".md")]
+	}
+	return key
+}
