@@ -107,7 +107,7 @@ func (r *Resolver) resolve(target, from string, farthest map[string]string) stri
 	case len(files) == 1 && !strings.Contains(want, "/"):
 		return r.shortest(files, "")
 	}
-	folder := foldName(from[:len(from)-len(baseName(from))])
+	folder := foldName(strings.TrimSuffix(from[:len(from)-len(baseName(from))], "/"))
 	if strings.HasPrefix(want, "./") || strings.HasPrefix(want, "../") {
 		want = path.Join("/", folder, want)[1:] // a climb past the root stops there
 	}
@@ -145,8 +145,8 @@ func withPrefix[T any](items []T, prefix string, key func(T) string) []T {
 	return items[first:end]
 }
 
-// shortest picks among the files whose path has a suffix. As in Obsidian, the
-// suffix need not begin where a folder's name does.
+// shortest picks among the files whose path has a suffix. As in Obsidian, neither
+// that nor the linking file's folder need stop where a folder's name does.
 func (r *Resolver) shortest(files []namedFile, suffix string) string {
 	var best namedFile
 	for _, file := range files {

@@ -203,3 +203,6 @@ func pageOf[T any](items []T, p Page) []T {
 	items = items[min(p.Offset, len(items)):]
 	return items[:min(p.Limit, len(items))]
 }
+
+// end is how many of all the items lie on or before the page.
+func (p Page) end(total int) int { return min(total, min(p.Offset, total)+min(p.Limit, total)) }

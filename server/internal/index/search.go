@@ -33,8 +33,7 @@ func (v *View) Search(ctx context.Context, s Search) (Results, error) {
 	defer r.release()
 	found := r.search(s, false)
 	results := Results{Total: found.notes.count(), Partial: found.partial}
-	offset := min(s.Page.Offset, results.Total)
-	top := r.ordered(found, s.Order, offset+min(s.Page.Limit, results.Total))
+	top := r.ordered(found, s.Order, s.Page.end(results.Total))
 	for _, hit := range pageOf(top, s.Page) {
 		if hit.lines == nil {
 			hit.lines = r.markedLines(hit.note, found.query, found.rank)

@@ -1,0 +1,103 @@
+package index
+
+import (
+	"slices"
+	"strings"
+)
+
+// FileFilter selects files. A zero field lets all pass.
+type FileFilter struct {
+	Folder        string
+	Shallow       bool   // leave out subfolders
+	Extension     string // without its dot, in any case
+	Tag           string // its children count
+	ModifiedAfter int64
+}
+
+// List gives a page of files, ByPath or ByModified, and their number.
+func (v *View) List(f FileFilter, order Order, page Page) (files []File, total int) {
+	candidates, chosen := v.live, v.none()
+	if f.Tag != "" {
+		candidates = v.tagged(foldTag(f.Tag))
+	}
+	folderBytes := 0
+	if f.Folder != "" {
+		folderBytes = len(f.Folder) + len("/")
+	}
+	for _, e := range v.entriesIn(Area{Folder: f.Folder}) {
+		if !candidates.has(e.id) || !hasExtension(e.path, f.Extension) || f.Shallow && strings.Contains(e.path[folderBytes:], "/") {
+			continue
+		}
+		n := v.ix.notes[e.id]
+		if f.ModifiedAfter != 0 && n.Modified <= f.ModifiedAfter {
+			continue
+		}
+		if order != ByModified && page.holds(total) {
+			files = append(files, n.File)
+		}
+		chosen.add(e.id)
+		total++
+	}
+	if order == ByModified {
+		for _, hit := range pageOf(v.best(chosen, ranking{}, order, page.end(total)), page) {
+			files = append(files, hit.note.File)
+		}
+	}
+	return files, total
+}
+
+func hasExtension(path, extension string) bool {
+	dot := len(path) - len(extension) - 1
+	return extension == "" || dot >= 0 && path[dot] == '.' && strings.EqualFold(path[dot+1:], extension)
+}
+
+// Census is what a vault holds.
+type Census struct {
+	Notes, Canvases, Bases, Attachments int
+	OpenTasks                           int
+	Folders                             []Count // files at any depth, for folders of the top two levels, by name
+	Properties                          []Count // notes that have each, most used first
+}
+
+// Count is a name and how many files it has.
+type Count struct {
+	Name  string `json:"name"`
+	Count int    `json:"count"`
+}
+
+// Census counts the visible files.
+func (v *View) Census() Census {
+	var c Census
+	kinds := [...]*int{attachment: &c.Attachments, markdownNote: &c.Notes, canvasNote: &c.Canvases, baseNote: &c.Bases}
+	folders, properties := map[string]int{}, map[string]int{}
+	for _, e := range v.entries {
+		n := v.ix.notes[e.id]
+		*kinds[n.kind]++
+		if top, rest, nested := strings.Cut(n.Path, "/"); nested {
+			folders[top]++
+			if second, _, deeper := strings.Cut(rest, "/"); deeper {
+				folders[n.Path[:len(top)+len("/")+len(second)]]++
+			}
+		}
+		for i := range n.properties {
+			properties[n.properties[i].Name]++
+		}
+		for _, t := range n.tasks {
+			if t.status == ' ' || t.status == '/' {
+				c.OpenTasks++
+			}
+		}
+	}
+	c.Folders, c.Properties = byName(folders), byName(properties)
+	slices.SortStableFunc(c.Properties, func(a, b Count) int { return b.Count - a.Count })
+	return c
+}
+
+func byName(counts map[string]int) []Count {
+	list := make([]Count, 0, len(counts))
+	for name, count := range counts {
+		list = append(list, Count{name, count})
+	}
+	slices.SortFunc(list, func(a, b Count) int { return strings.Compare(a.Name, b.Name) })
+	return list
+}

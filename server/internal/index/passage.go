@@ -1,0 +1,161 @@
+package index
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"unicode/utf16"
+)
+
+// Passage is a run of whole lines of a note, exactly as they are but for the last line ending.
+type Passage struct {
+	Path      string `json:"path"`
+	Heading   string `json:"heading,omitempty"`
+	StartLine int    `json:"startLine"`
+	EndLine   int    `json:"endLine"`
+	Text      string `json:"text"`
+}
+
+// Passages is the answer to a question, best first.
+type Passages struct {
+	Passages []Passage
+	Notes    int // that have any of its words
+	Partial  bool
+}
+
+// Budget bounds the passages of an answer.
+type Budget struct {
+	Chars int // of their text, in UTF-16 units: the larger of the two usual counts
+	// Fits, unless nil, is asked last about each passage, and takes it by saying yes.
+	Fits func(Passage) bool
+}
+
+type candidate struct {
+	note       *note
+	start, end int
+	anchor     int // the line that it is cut down to, if it must be
+	heading    string
+	score      float32
+}
+
+// Passages picks the best sections of the best notes for a query. Canvases are
+// left out, as their text is not their lines.
+func (v *View) Passages(ctx context.Context, s Search, budget Budget) (Passages, error) {
+	const mostNotes, leastShare = 24, 600
+	r := v.newRun(ctx)
+	defer r.release()
+	r.everyLine = true
+	found := r.search(s, true)
+	for id := range found.notes.all {
+		if n := v.ix.notes[id]; n.kind != markdownNote {
+			found.notes.remove(id)
+		}
+	}
+	// No passage takes more than a third of the budget, so that several notes are heard.
+	share := min(budget.Chars, max(leastShare, budget.Chars/3))
+	var candidates []candidate
+	for _, hit := range pageOf(r.ordered(found, ByRelevance, mostNotes), Page{Limit: mostNotes}) {
+		if hit.lines == nil {
+			hit.lines = r.markedLines(hit.note, found.query, found.rank)
+		}
+		candidates = append(candidates, sectionsOf(hit)...)
+	}
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
+	answer := Passages{Notes: found.notes.count(), Partial: found.partial}
+	left := budget.Chars
+	for _, c := range candidates {
+		if p, ok := c.passage(min(share, left)); ok && (budget.Fits == nil || budget.Fits(p)) {
+			answer.Passages = append(answer.Passages, p)
+			left -= chars(p.Text)
+		}
+	}
+	if r.stopped() {
+		return Passages{}, r.err
+	}
+	return answer, nil
+}
+
+// sectionsOf rates the marked sections of a note against its best, which gets the
+// note's own score. A note found by its name alone offers its beginning.
+func sectionsOf(hit ranked) []candidate {
+	const mostSections = 4
+	n, lines := hit.note, hit.lines
+	o := outlineOf(n)
+	var sections []candidate
+	for i, span := range o.sections {
+		c := candidate{note: n, start: span.Start, end: span.End, anchor: max(span.Start, o.body), heading: o.headings[i]}
+		var best, sum float32
+		for ; len(lines) > 0 && lines[0].line < span.End; lines = lines[1:] {
+			weight := lines[0].weight
+			if lines[0].line == span.Start && c.heading != "" {
+				weight *= 1.5
+			}
+			if sum += weight; weight > best {
+				best, c.anchor = weight, lines[0].line
+			}
+		}
+		if c.score = best; best > 0 {
+			c.score += best * (1 - best/sum) / 2 // further lines add up to half again
+		}
+		if c.anchor >= o.body {
+			c.start = max(c.start, o.body) // properties are shown only if they are what matched
+		}
+		// The opening is what a note's name stands for.
+		opening := c.end > o.body && (len(sections) == 0 || sections[len(sections)-1].end <= o.body)
+		if c.start < c.end && (c.score > 0 || opening) && strings.TrimSpace(n.text[c.start:c.end]) != "" {
+			sections = append(sections, c)
+		}
+	}
+	slices.SortStableFunc(sections, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
+	sections = sections[:min(len(sections), mostSections)]
+	for i := len(sections) - 1; i >= 0; i-- {
+		share := float32(1)
+		if i > 0 {
+			share = 0.8 * (0.2 + sections[i].score) / (0.2 + sections[0].score) / float32(i)
+		}
+		sections[i].score = hit.score * share
+	}
+	return sections
+}
+
+// passage grows from the anchor by whole lines, two down for one up, while they fit.
+func (c candidate) passage(limit int) (Passage, bool) {
+	text := c.note.text
+	start, end := c.anchor, lineEnd(text, c.anchor)
+	left := limit - chars(strings.TrimRight(text[start:end], "\r\n"))
+	if left < 0 {
+		return Passage{}, false
+	}
+	left -= len(text[start:end]) - len(strings.TrimRight(text[start:end], "\r\n"))
+	for turn, stuck := 0, 0; stuck < 3; turn++ {
+		from, to := start, end
+		if turn%3 != 2 && end < c.end {
+			to = lineEnd(text, end)
+		} else if turn%3 == 2 && start > c.start {
+			from = strings.LastIndexByte(text[:start-1], '\n') + 1
+		}
+		if cost := chars(text[from:start]) + chars(text[end:to]); cost > 0 && cost <= left {
+			start, end, left, stuck = from, to, left-cost, 0
+		} else {
+			stuck++
+		}
+	}
+	shown := text[start:end]
+	if strings.TrimSpace(shown) == "" {
+		return Passage{}, false
+	}
+	// Blank lines at either end are dropped whole.
+	end = lineEnd(text, start+len(strings.TrimRight(shown, " \t\r\n")))
+	start += strings.LastIndexByte(shown[:len(shown)-len(strings.TrimLeft(shown, " \t\r\n"))], '\n') + 1
+	shown = strings.TrimSuffix(strings.TrimSuffix(text[start:end], "\n"), "\r")
+	first := strings.Count(text[:start], "\n") + 1
+	return Passage{c.note.Path, c.heading, first, first + strings.Count(shown, "\n"), shown}, true
+}
+
+func chars(text string) (n int) {
+	for _, r := range text {
+		n += utf16.RuneLen(r)
+	}
+	return n
+}

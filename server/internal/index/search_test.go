@@ -1,0 +1,153 @@
+package index
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestRanking(t *testing.T) {
+	padding := strings.Repeat("lorem ipsum ", 500)
+	for name, c := range map[string]struct {
+		query string
+		files vault
+		want  []string
+	}{
+		"name, alias, heading, body, fragment": {"ink", vault{
+			"a.md": "pink pink pink", "b.md": "inks inks inks", "c.md": padding + "ink", "d.md": strings.Repeat("ink ", 50),
+			"e.md": "# Ink\n" + padding, "f.md": "---\naliases: [Ink]\n---\n", "g ink well.md": padding, "Ink.md": padding,
+		}, []string{"Ink.md", "g ink well.md", "f.md", "e.md", "d.md", "c.md", "b.md", "a.md"}},
+		"rare above common": {"common OR rare", vault{"a.md": "common", "b.md": "common", "c.md": "common", "z.md": "rare"},
+			[]string{"z.md", "a.md", "b.md", "c.md"}},
+		"together above apart": {"red ink", vault{"a.md": "red pen\nblue ink", "b.md": "blue pen\nred ink"}, []string{"b.md", "a.md"}},
+		"without spaces": {"東京", vault{"a.md": "東の京と東の京と東京", "b.md": "東京と東京の間", "東京.md": "町"},
+			[]string{"東京.md", "b.md", "a.md"}},
+	} {
+		if got := search(t, c.files.view(), c.query).paths(); !slices.Equal(got, c.want) {
+			t.Errorf("%s: got %v, want %v", name, got, c.want)
+		}
+	}
+}
+
+var household = vault{
+	"Sourdough.md":  "Feed the starter twice a day.\n\n## Baking\nBake the loaf at 240 degrees for forty minutes.\n",
+	"Bicycle.md":    "# Brakes\nReplacing the brake pads takes an Allen key.\n\n# Chain\nOil it monthly.\n",
+	"Diary.md":      "How I do go on. What should I do with my day? I do not know how long it is.\n",
+	"Резервация.md": "Резервные копии хранятся на диске.\n",
+	"同步.md":         "可以在设备之间同步笔记。\n",
+}
+
+func TestPlainQuestionsMatchInPart(t *testing.T) {
+	v := household.view()
+	for question, want := range map[string]string{
+		"How long should I bake my loaf?":  "Sourdough.md",
+		"how do I replace a brake pad":     "Bicycle.md",
+		"где хранится резервная копия?":    "Резервация.md",
+		"如何同步我的笔记":                         "同步.md",
+		"when was the chain (last) oiled?": "Bicycle.md",
+	} {
+		results := search(t, v, question)
+		if !results.Partial || results.Hits[0].Path != want || len(results.Hits[0].Matches) == 0 {
+			t.Errorf("%s: got %+v, want %s first, in part, with a line", question, results, want)
+		}
+	}
+	for _, query := range []string{"brake-fluid", `brake "fluid"`, "brake fluid -oil", "brake tag:fluid", "what is a zeppelin"} {
+		if results := search(t, v, query); results.Total > 0 || results.Partial {
+			t.Errorf("%s: got %+v, want nothing", query, results)
+		}
+	}
+}
+
+func TestSnippets(t *testing.T) {
+	long := strings.Repeat("é ", 400) + "needle" + strings.Repeat(" ü", 400)
+	for _, c := range []struct {
+		query, path, text string
+		want              []Match
+	}{
+		{"ink", "a.md", "\ufeff---\r\nk: v\r\n---\r\n  Red ink \r\n", []Match{{4, "Red ink"}}},
+		{"ink", "a.md", "pink\npink\npink\npink\nink\n", []Match{{1, "pink"}, {2, "pink"}, {5, "ink"}}},
+		{"aa bb", "a.md", "aa\naa\naa\nbb aa", []Match{{1, "aa"}, {2, "aa"}, {4, "bb aa"}}},
+		{"strasse", "a.md", strings.Repeat("ßéß\n", 999) + "Straße", []Match{{1000, "Straße"}}},
+		{"ink", "Ink.md", "nothing", []Match{}},
+		{"line:(aa bb)", "a.md", "aa\nbb\naa bb", []Match{{3, "aa bb"}}},
+		{"task-done:", "a.md", "- [ ] a\n- [x] b", []Match{{2, "- [x] b"}}},
+		{"tag:aa", "a.md", "aa\nx #aa/b", []Match{{2, "x #aa/b"}}},
+		{"[k:v]", "a.md", "---\nkk: v\nk: v\n---\n", []Match{{3, "k: v"}}},
+		{`/b\s+c/`, "a.md", "a\nb\nc\n", []Match{{2, "b"}}},
+		{`/(?<=é)c/`, "a.md", "é\r\né\r\né\r\néc\r\n", []Match{{4, "éc"}}},
+		{"two", "a.canvas", "{\"nodes\":[\n{\"id\":\"a\",\"text\":\"x\\ny\"},\n{\"id\":\"b\",\"text\":\"one\\ntw\\u006f\"}]}", []Match{{3, "two"}}},
+	} {
+		results := search(t, vault{c.path: c.text}.view(), c.query)
+		if len(results.Hits) != 1 || !reflect.DeepEqual(results.Hits[0].Matches, c.want) {
+			t.Errorf("%s in %.30q: got %+v, want %+v", c.query, c.text, results.Hits, c.want)
+		}
+	}
+	text := search(t, vault{"a.md": long}.view(), "needle").Hits[0].Matches[0].Text
+	if inner := strings.Trim(text, "…"); len(text) != len(inner)+2*len("…") || len(inner) > excerptBytes || !strings.Contains(inner, "needle") || !strings.Contains(long, inner) {
+		t.Errorf("a long line gave %q", text)
+	}
+}
+
+func TestPagesJoinUp(t *testing.T) {
+	files := vault{}
+	for i := range 500 {
+		files[fmt.Sprintf("n%03d.md", i*7%500)] = strings.Repeat("tea ", i%9+1) + strings.Repeat("\n", i%2) + strings.Repeat("pots ", i%5+1)
+	}
+	v := files.view()
+	for _, order := range []Order{ByRelevance, ByModified, ByPath} {
+		s := Search{Query: mustParse(t, "tea po"), Order: order, Page: everything}
+		want := mustSearch(t, v, s).Hits
+		var got []Hit
+		for offset := 0; offset < 520; offset += 13 {
+			s.Page = Page{offset, 13}
+			got = append(got, mustSearch(t, v, s).Hits...)
+		}
+		if len(want) != 500 || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: the pages differ from the whole, which has %d hits", order, len(want))
+		}
+	}
+}
+
+func TestFolderAndExcludedFiles(t *testing.T) {
+	ix := vault{"a/n.md": "tea", "ab/n.md": "tea", "Archive/n.md": "tea", "n.draft.md": "tea"}.index()
+	scope := ix.Scope(nil)
+	s := Search{Query: mustParse(t, "tea"), Order: ByPath, Page: everything, Excluded: []string{"archive/", `/\.draft\./`, "/(/", ""}}
+	check := func(want ...string) {
+		t.Helper()
+		if got := mustSearch(t, viewOf(scope), s).paths(); !slices.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	}
+	check("a/n.md", "ab/n.md")
+	put(ix, "Archive/new.md", "tea")
+	check("a/n.md", "ab/n.md")
+	s.Excluded, s.Folder = []string{"Archive/n.md"}, "Archive"
+	check("Archive/new.md")
+	s.Folder = "a"
+	check("a/n.md")
+}
+
+func TestSearchStopsWhenCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := household.view().Search(ctx, Search{Query: mustParse(t, `/\w+\d/`), Page: everything})
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestRunawayBacktrackingIsRefused(t *testing.T) {
+	t.Parallel()
+	v := vault{"a.md": strings.Repeat("a", 60) + "!"}.view()
+	if results := search(t, v, `/^(a+)+$/`); results.Total != 1 { // the name matches
+		t.Errorf("got %+v", results)
+	}
+	_, err := v.Search(t.Context(), Search{Query: mustParse(t, `content:/^(a|aa)+\1(?=b)/`), Page: everything})
+	if !errors.Is(err, errBacktracking) {
+		t.Errorf("got %v", err)
+	}
+}
