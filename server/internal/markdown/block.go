@@ -43,6 +43,7 @@ func (d *Doc) Paragraphs() []Span {
 type namedBlock struct {
 	id     string
 	line   int
+	caret  int
 	text   Span // without the id, and without an item's marker and checkbox
 	lines  Span // whole lines, with the id and an item's children
 	inItem bool
@@ -90,9 +91,10 @@ func (d *Doc) namedBlocks() []namedBlock {
 		}
 		caret += content.Start
 		n := namedBlock{
-			id:   d.Text[caret+1 : content.End],
-			line: b.line + strings.Count(d.Text[b.Start:caret], "\n"),
-			text: trimSpan(d.Text, Span{content.Start, caret}),
+			id:    d.Text[caret+1 : content.End],
+			caret: caret,
+			line:  b.line + strings.Count(d.Text[b.Start:caret], "\n"),
+			text:  trimSpan(d.Text, Span{content.Start, caret}),
 		}
 		switch {
 		case caret == content.Start && i > 0 && !b.nested: // alone, after the block it names
