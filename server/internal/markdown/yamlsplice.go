@@ -77,7 +77,7 @@ func (s *yamlSplicer) itemStyle(list *node) yamlStyle {
 
 func (s *yamlSplicer) setValue(key, old *node, value Value, indent string) {
 	isAlias := old.span.End != old.source.End
-	if old.value.Kind == List && value.Kind == List && len(old.children) > 0 && !isAlias {
+	if old.value.Kind == List && value.Kind == List && !isAlias {
 		if !old.block {
 			s.flowList(old, value.Items)
 			return
