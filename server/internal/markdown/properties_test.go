@@ -33,9 +33,9 @@ func TestReadProperties(t *testing.T) {
 }
 
 func TestInvalidFrontmatterIsNamedAndNeverEdited(t *testing.T) {
-	bomb := "a0: &a0 [x, x, x, x, x, x, x, x]"
+	bomb := []byte("a0: &a0 [x, x, x, x, x, x, x, x]")
 	for i := 1; i < 20; i++ {
-		bomb += fmt.Sprintf("\na%d: &a%d [%s]", i, i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 8))
+		bomb = fmt.Appendf(bomb, "\na%d: &a%d [%s]", i, i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 8))
 	}
 	for yaml, want := range map[string]string{
 		"a: 1\nb: c: d": "line 3",
@@ -43,7 +43,7 @@ func TestInvalidFrontmatterIsNamedAndNeverEdited(t *testing.T) {
 		"- a":           "must be a map",
 		"a: &x [*x]":    "contains itself",
 		"a: 1\n...\nb":  "follows the end",
-		bomb:            "aliases",
+		string(bomb):    "aliases",
 		"a: " + strings.Repeat("[", 100) + strings.Repeat("]", 100): "nested",
 		"a: " + strings.Repeat("x", 1<<20):                          "larger",
 	} {
