@@ -165,10 +165,12 @@ func (r *run) intersect(e *evidence, pieces []piece) {
 	}
 }
 
-// count makes e exact for a script without spaces. There a needle is an ordinary
+// count makes e sure for a script without spaces. There a needle is an ordinary
 // word, and its characters are too common to stand in for it.
 func (r *run) count(e *evidence) {
 	n := e.needle
+	// Pairs of characters are rare enough to estimate a count, once the text has one match.
+	estimated := !strings.ContainsFunc(n.lower, func(r rune) bool { return infoOf(r, false).class == single })
 	for id := range e.holds.all {
 		if r.stopped() {
 			return
@@ -180,6 +182,10 @@ func (r *run) count(e *evidence) {
 		}
 		for at := indexOf(text, n.lower); at >= 0 && u < countMask; at = indexOf(text, n.lower) {
 			text, u = text[at+len(n.lower):], u+1
+			if estimated {
+				u = guess.count()
+				break
+			}
 		}
 		if u > 0 {
 			u |= guess & inHeading

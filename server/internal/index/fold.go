@@ -205,10 +205,13 @@ func appendComposed(dst []byte, folded string, joins bool) []byte {
 	return append(dst[:at], norm.NFC.String(string(dst[at:])+folded)...)
 }
 
-// decodeRune is utf8.DecodeRuneInString with a short cut for two-byte scripts.
+// decodeRune is utf8.DecodeRuneInString with short cuts for the common widths.
 func decodeRune(s string, i int) (rune, int) {
 	if c := s[i]; c-0xc2 < 0x1e && i+1 < len(s) && s[i+1]&0xc0 == 0x80 {
 		return rune(c&0x1f)<<6 | rune(s[i+1]&0x3f), 2
+	}
+	if c := s[i]; c-0xe1 < 0x0c && i+2 < len(s) && s[i+1]&0xc0 == 0x80 && s[i+2]&0xc0 == 0x80 {
+		return rune(c&0x0f)<<12 | rune(s[i+1]&0x3f)<<6 | rune(s[i+2]&0x3f), 3
 	}
 	return utf8.DecodeRuneInString(s[i:])
 }

@@ -18,16 +18,16 @@ type Node struct {
 // graph follows resolved links between different files, in either direction.
 type graph struct {
 	*View
-	farthest map[string]string
+	linker *linker
 	// incoming is built once a walk has grown too wide for look-ups one file at a time.
 	incoming map[string][]string
 }
 
-func (v *View) graph() *graph { return &graph{View: v, farthest: map[string]string{}} }
+func (v *View) graph() *graph { return &graph{View: v, linker: v.resolver.linker()} }
 
 func (g *graph) targets(n *note, visit func(path string)) {
 	for _, l := range n.links {
-		if path := g.resolver.resolve(l.target, n.Path, g.farthest); path != "" && path != n.Path {
+		if path := g.linker.resolve(l.target, n.Path); path != "" && path != n.Path {
 			visit(path)
 		}
 	}

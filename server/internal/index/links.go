@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Backlink is one link to a file, with the line that holds it.
@@ -56,26 +57,25 @@ func (v *View) linksTo(path string, visit func(*note, *link)) {
 		sources = append(sources, v.ix.notes[id])
 	}
 	slices.SortFunc(sources, func(a, b *note) int { return strings.Compare(a.Path, b.Path) })
-	key, farthest := linkKey(path), map[string]string{}
+	key, linker := linkKey(path), v.resolver.linker()
 	for _, n := range sources {
 		for i := range n.links {
-			if l := &n.links[i]; mayName(l.target, key) && v.resolver.resolve(l.target, n.Path, farthest) == path {
+			if l := &n.links[i]; mayName(l.target, key) && linker.resolve(l.target, n.Path) == path {
 				visit(n, l)
 			}
 		}
 	}
 }
 
-// mayName rules out most links to other files by their first letter.
+// mayName rules out most links to other files, by the ASCII that their names begin with.
 func mayName(target, key string) bool {
 	name := baseName(target)
-	if name == "" {
-		return false
+	for i := 0; i < len(name) && i < len(key) && name[i]|key[i] < utf8.RuneSelf; i++ {
+		if name[i]|0x20 != key[i]|0x20 {
+			return false
+		}
 	}
-	if key != "" && name[0] < 0x80 && key[0] < 0x80 && name[0]|0x20 != key[0]|0x20 {
-		return false
-	}
-	return linkKey(name) == key
+	return name != ""
 }
 
 // Backlinks lists every link to a file, from notes and canvases.
@@ -101,9 +101,9 @@ func (v *View) Outlinks(path string) []Outlink {
 	if n == nil {
 		return nil
 	}
-	links, farthest := make([]Outlink, len(n.links)), map[string]string{}
+	links, linker := make([]Outlink, len(n.links)), v.resolver.linker()
 	for i, l := range n.links {
-		links[i] = Outlink{Target: n.written(l), Path: v.resolver.resolve(l.target, path, farthest), Line: int(l.line), Embed: l.embed}
+		links[i] = Outlink{Target: n.written(l), Path: linker.resolve(l.target, path), Line: int(l.line), Embed: l.embed}
 		if l.subpath != nil {
 			links[i].Subpath = *l.subpath
 		}
@@ -123,11 +123,11 @@ func (n *note) written(l link) string {
 // each with its first few sources. Spellings of one target count together.
 func (v *View) Unresolved(area Area, maxSources int) []Unresolved {
 	var missing []Unresolved
-	places, farthest := map[string]int{}, map[string]string{}
+	places, linker := map[string]int{}, v.resolver.linker()
 	for _, e := range v.entriesIn(area) {
 		n := v.ix.notes[e.id]
 		for _, l := range n.links {
-			if v.resolver.resolve(l.target, n.Path, farthest) != "" {
+			if linker.resolve(l.target, n.Path) != "" {
 				continue
 			}
 			key := strings.TrimSuffix(foldName(n.written(l)), ".md")

@@ -85,52 +85,85 @@ func FileName(target string) []string {
 
 // Resolve gives the file meant by a link's path part, written in the file from.
 func (r *Resolver) Resolve(target, from string) (path string, ok bool) {
-	path = r.resolve(target, from, nil)
+	if target == "" {
+		return from, true
+	}
+	path = r.follow(r.leadOf(target), foldedFolder(from))
 	return path, path != ""
 }
 
-// resolve returns "" for an unresolved link. A caller with many links passes
-// farthest, which remembers the answers that do not depend on the linking file.
-func (r *Resolver) resolve(target, from string, farthest map[string]string) string {
-	if target == "" {
-		return from
-	}
+func foldedFolder(path string) string {
+	return foldName(path[:max(0, strings.LastIndexByte(path, '/'))])
+}
+
+// lead is all that can be told of a link without knowing where it is written.
+type lead struct {
+	want     string // the folded path, with its extension
+	files    []namedFile
+	relative bool
+	path     string // the answer, unless one of files is under the linking file's folder
+	final    bool   // the answer even then
+}
+
+func (r *Resolver) leadOf(target string) lead {
 	want := foldName(target)
 	files := r.names[baseName(want)]
 	if !strings.Contains(baseName(want), ".") || !slices.ContainsFunc(files, r.sees) {
 		want += ".md"
 		files = r.names[baseName(want)]
 	}
-	switch {
-	case len(files) == 0:
-		return ""
-	case len(files) == 1 && !strings.Contains(want, "/"):
-		return r.shortest(files, "")
-	}
-	folder := foldName(strings.TrimSuffix(from[:len(from)-len(baseName(from))], "/"))
 	if strings.HasPrefix(want, "./") || strings.HasPrefix(want, "../") {
-		want = path.Join("/", folder, want)[1:] // a climb past the root stops there
+		return lead{want: want, files: files, relative: true}
 	}
+	return r.leadAmong(files, want)
+}
+
+func (r *Resolver) leadAmong(files []namedFile, want string) lead {
 	want, rooted := strings.CutPrefix(want, "/")
 	exact := filesUnder(files, want)
 	for len(exact) > 0 && exact[len(exact)-1].folded != want {
 		exact = exact[:len(exact)-1]
 	}
 	if found := r.shortest(exact, ""); found != "" || rooted {
-		return found
+		return lead{path: found, final: true}
 	}
-	if folder != "" {
-		if found := r.shortest(filesUnder(files, folder), want); found != "" {
-			return found
-		}
+	found := r.shortest(files, want)
+	return lead{want: want, files: files, path: found, final: found == "" || len(files) == 1}
+}
+
+// follow returns "" for an unresolved link.
+func (r *Resolver) follow(l lead, folder string) string {
+	if l.relative {
+		l = r.leadAmong(l.files, path.Join("/", folder, l.want)[1:]) // a climb past the root stops there
 	}
-	found, known := farthest[want]
-	if !known {
-		if found = r.shortest(files, want); farthest != nil {
-			farthest[want] = found
-		}
+	if l.final || folder == "" {
+		return l.path
 	}
-	return found
+	return cmp.Or(r.shortest(filesUnder(l.files, folder), l.want), l.path)
+}
+
+// linker resolves many links, looking up each spelling of a target once.
+type linker struct {
+	resolver     *Resolver
+	leads        map[string]*lead
+	from, folder string
+}
+
+func (r *Resolver) linker() *linker { return &linker{resolver: r, leads: map[string]*lead{}} }
+
+func (k *linker) resolve(target, from string) string {
+	if target == "" {
+		return from
+	}
+	l := k.leads[target]
+	if l == nil {
+		l = new(k.resolver.leadOf(target))
+		k.leads[target] = l
+	}
+	if !l.final && from != k.from {
+		k.from, k.folder = from, foldedFolder(from)
+	}
+	return k.resolver.follow(*l, k.folder)
 }
 
 func filesUnder(files []namedFile, prefix string) []namedFile {

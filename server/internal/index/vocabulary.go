@@ -21,6 +21,8 @@ type vocabulary struct {
 	slots []uint64 // open addressing: the hash above, the term's number plus one below
 	pages []*termPage
 	size  uint32
+
+	prefetched byte // keeps the compiler from dropping the reads of prefetch
 }
 
 // termPage holds consecutive terms. grams says which of its blocks may hold each
@@ -157,10 +159,59 @@ func (v *vocabulary) post(n uint32, id noteID, u usage) {
 }
 
 func (v *vocabulary) add(id noteID, t *tally) {
-	for i := range t.entries {
-		e := &t.entries[i]
-		v.post(v.intern(t.token(e), e.hash), id, e.usage)
+	for batch := range slices.Chunk(t.entries, prefetchBatch) {
+		v.prefetch(batch)
+		for i := range batch {
+			e := &batch[i]
+			v.post(v.intern(t.token(e), e.hash), id, e.usage)
+		}
 	}
+}
+
+const prefetchBatch = 128
+
+// prefetch reads what adding some tokens will touch. Adding one token waits for
+// memory five times in a row; taken a step at a time for many tokens, the waits
+// overlap, and a fill takes half as long.
+func (v *vocabulary) prefetch(batch []tallied) {
+	var (
+		slots  [prefetchBatch]uint64
+		starts [prefetchBatch]uint32
+		terms  [prefetchBatch]term
+		lists  [prefetchBatch][]byte
+		sum    byte
+	)
+	mask := uint32(len(v.slots) - 1)
+	for i := range batch {
+		slots[i] = v.slots[batch[i].hash&mask]
+	}
+	known := slots[:0]
+	for i := range batch {
+		slot := slots[i]
+		for at := batch[i].hash; slot != 0 && uint32(slot>>32) != batch[i].hash; slot = v.slots[at&mask] {
+			at++
+		}
+		if slot != 0 {
+			known = append(known, uint64(uint32(slot)-1))
+		}
+	}
+	for i, n := range known {
+		page := v.pages[n/pageTerms]
+		starts[i], terms[i] = page.start(uint32(n%pageTerms)), page.terms[n%pageTerms]
+	}
+	for i, n := range known {
+		page := v.pages[n/pageTerms]
+		sum += page.text[starts[i]]
+		if terms[i].size == spilled {
+			lists[i] = page.lists[binary.LittleEndian.Uint16(terms[i].inline[:])]
+		}
+	}
+	for _, list := range lists[:len(known)] {
+		if len(list) > 0 {
+			sum += list[len(list)-1]
+		}
+	}
+	v.prefetched = sum
 }
 
 // containing visits every token that holds a fragment.
@@ -175,9 +226,11 @@ func (v *vocabulary) containing(fragment string, visit func(token string, list p
 			blocks &= page.grams[g]
 		}
 		count := min(pageTerms, v.size-uint32(number)*pageTerms)
-		for ; blocks != 0; blocks &= blocks - 1 {
-			first := uint32(bits.TrailingZeros64(blocks)) * blockTerms
-			page.scan(first, min(first+blockTerms, count), fragment, visit)
+		for blocks != 0 {
+			first := bits.TrailingZeros64(blocks)
+			end := first + bits.TrailingZeros64(^(blocks >> first))
+			page.scan(uint32(first)*blockTerms, min(uint32(end)*blockTerms, count), fragment, visit)
+			blocks &= ^uint64(0) << end
 		}
 	}
 }

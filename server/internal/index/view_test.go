@@ -1,0 +1,149 @@
+package index
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"sync"
+	"testing"
+	"unicode/utf16"
+)
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("%s: got %+v, want %+v", what, got, want)
+	}
+}
+
+var linked = vault{
+	"Plan.md":   "# Goals\n[[#Goals]] [[Gone]] ![[map.png]]\n",
+	"a/Plan.md": "[[./Plan]] [[gone.md#x]]",
+	"a/n.md":    "---\nup: \"[[plan]]\"\n---\n`[[Plan]]`\n  [t](Plan.md#Goals) and [[a/Plan]]\n",
+	"map.png":   "",
+	"Lone.md":   "",
+	"b.base":    "filters: file.hasLink(link(\"Plan\"))\n",
+	"c.canvas":  "{\"nodes\":[\n{\"id\":\"1\",\"file\":\"Plan.md\",\"subpath\":\"#Goals\"},\n{\"id\":\"2\",\"text\":\"x\\nsee [[Plan]]\"},\n{\"id\":\"3\",\"file\":\"n.md\"}]}",
+}
+
+func TestLinks(t *testing.T) {
+	v := linked.view()
+	equal(t, "backlinks", v.Backlinks("Plan.md"), []Backlink{
+		{"a/n.md", 2, `up: "[[plan]]"`}, {"a/n.md", 5, "[t](Plan.md#Goals) and [[a/Plan]]"}, {"c.canvas", 2, "Plan.md"}, {"c.canvas", 3, "see [[Plan]]"},
+	})
+	equal(t, "outlinks", v.Outlinks("c.canvas"), []Outlink{
+		{"Plan.md", "#Goals", "Plan.md", 2, true}, {"Plan", "", "Plan.md", 3, false}, {"n.md", "", "", 4, true},
+	})
+	equal(t, "mentioning", v.Mentioning("PLAN.md"), []string{"a/Plan.md", "a/n.md", "b.base", "c.canvas"})
+	equal(t, "unresolved", v.Unresolved(Area{}, 1), []Unresolved{{"Gone", 2, []Source{{"Plan.md", 2}}}, {"n.md", 1, []Source{{"c.canvas", 4}}}})
+	equal(t, "orphans", v.Orphans(), []string{"Lone.md", "a/n.md", "c.canvas"})
+	equal(t, "dead ends", v.DeadEnds(), []string{"Lone.md", "a/Plan.md"})
+	route, _ := v.Route(background, "map.png", "a/Plan.md", 9)
+	equal(t, "route", route, []Node{{Path: "map.png"}, {"Plan.md", 1, "map.png", "in"}, {"a/n.md", 2, "Plan.md", "in"}, {"a/Plan.md", 3, "a/n.md", "out"}})
+	route, _ = v.Route(background, "map.png", "a/Plan.md", 2)
+	equal(t, "route past the depth", route, nil)
+}
+
+func TestWideWalk(t *testing.T) {
+	files := vault{"hub.md": ""}
+	for i := range 100 {
+		files[fmt.Sprintf("near%d.md", i)], files[fmt.Sprintf("far%d.md", i)] = "[[hub]]", fmt.Sprintf("[[near%d]]", i)
+	}
+	nodes, _ := files.view().Neighbors(background, "hub.md", 2, "")
+	equal(t, "nodes", len(nodes), 200)
+	equal(t, "first far one", nodes[100], Node{"far0.md", 2, "near0.md", "in"})
+}
+
+func TestTagsCountFiles(t *testing.T) {
+	v := vault{"a.md": "#Work #work #work/q1", "b.md": "#Work #home", "c/d.md": "---\ntags: [work]\n---\n~~~\n#aabbcc\n~~~"}.view()
+	equal(t, "all", v.Tags(Area{}, ""), []TagCount{{"Work", 3}, {"home", 1}, {"work/q1", 1}})
+	equal(t, "by prefix", v.Tags(Area{Path: "a.md"}, "#WORK/"), []TagCount{{"work/q1", 1}})
+	equal(t, "by folder", v.Tags(Area{Folder: "c"}, ""), []TagCount{{"work", 1}})
+	equal(t, "of a note", v.TagsOf("a.md"), []string{"work", "work/q1"})
+}
+
+func TestCompareAndSkip(t *testing.T) {
+	ix := New()
+	same, changed, unread, fresh := File{Path: "same.md", Size: 1}, File{Path: "changed.md", Stamp: 1}, File{Path: "unread.md"}, File{Path: "new.md"}
+	ix.Put(same, []byte("[[unread]]"))
+	ix.Put(File{Path: changed.Path}, nil)
+	ix.Put(File{Path: "gone.canvas"}, []byte("{"))
+	ix.Skip(unread, "not downloaded")
+	stale, gone := ix.Compare([]File{same, same, changed, unread, fresh})
+	equal(t, "stale", stale, []File{changed, unread, fresh})
+	equal(t, "gone", gone, []string{"gone.canvas"})
+	scope := ix.Scope(nil)
+	equal(t, "skipped, with the broken canvas", len(viewOf(scope).Skipped()), 2)
+	equal(t, "a skipped file's backlinks", len(viewOf(scope).Backlinks(unread.Path)), 1)
+	ix.Remove("gone.canvas")
+	equal(t, "skipped", viewOf(scope).Skipped(), []Skipped{{"unread.md", "not downloaded"}})
+	equal(t, "skipped but hidden", viewOf(ix.Scope(func(string) bool { return false })).Skipped(), nil)
+	ix.Put(unread, []byte("here"))
+	equal(t, "skipped once read", viewOf(scope).Skipped(), nil)
+}
+
+func TestUTF16IsSearched(t *testing.T) {
+	var data []byte
+	for _, unit := range utf16.Encode([]rune("\ufeffx\r\nчай")) {
+		data = append(data, byte(unit), byte(unit>>8))
+	}
+	equal(t, "hits", search(t, vault{"a.md": string(data)}.view(), "ЧАЙ").Hits, []Hit{{"a.md", []Match{{2, "чай"}}}})
+}
+
+func TestEndlessEditsDoNotPileUp(t *testing.T) {
+	ix := New()
+	for edit := range 1500 {
+		var text strings.Builder
+		for word := range 100 {
+			fmt.Fprintf(&text, "w%dx%d ", edit, word)
+		}
+		fmt.Fprintf(&text, "#t%d [[n%d]]", edit, edit)
+		put(ix, "a.md", text.String())
+	}
+	if ix.words.size > minDeadCost || len(ix.notes) > 700 || len(ix.tags) > 700 || len(ix.links) > 700 {
+		t.Errorf("one note holds %d tokens, %d numbers, %d tags and %d links", ix.words.size, len(ix.notes), len(ix.tags), len(ix.links))
+	}
+	v := viewOf(ix.Scope(nil))
+	equal(t, "the last edit", search(t, v, "1499x99").Total, 1)
+	equal(t, "the one before", search(t, v, "1498x99").Total, 0)
+}
+
+func TestLargeVocabularyAndManyNotes(t *testing.T) {
+	files, words := lifelike(500)
+	v := files.view()
+	folded := vault{}
+	for path, text := range files {
+		folded[path] = foldText(text, false)
+	}
+	for i := range 48 {
+		word := []rune(words[i%16][i*i/4])
+		fragment, want := string(word[i%2:]), 0
+		for path, text := range folded {
+			if strings.Contains(text+foldText(v.note(path).title(), false), foldText(fragment, false)) {
+				want++
+			}
+		}
+		results := mustSearch(t, v, Search{Query: mustParse(t, "("+fragment+") -zzzz"), Page: Page{Limit: 1}})
+		equal(t, fragment, results.Total, want)
+	}
+}
+
+func TestReadersAndWritersTogether(t *testing.T) {
+	ix := New()
+	scope, q := ix.Scope(func(path string) bool { return path != "0.md" }), mustParse(t, "tea")
+	var group sync.WaitGroup
+	for worker := range 4 {
+		group.Go(func() {
+			for i := range 200 {
+				put(ix, fmt.Sprintf("%d.md", (worker+i)%9), "tea [[1]]")
+				ix.Remove(fmt.Sprintf("%d.md", i%11))
+				_ = scope.Read(func(v *View) error {
+					results, _ := v.Search(background, Search{Query: q, Excluded: []string{"x"}, Page: everything})
+					equal(t, "hits", results.Total, len(v.Paths()))
+					return nil
+				})
+			}
+		})
+	}
+	group.Wait()
+}
