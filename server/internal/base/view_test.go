@@ -95,7 +95,7 @@ func TestWhatIsUnknownIsNamedBeforeAnyRowIsSeen(t *testing.T) {
 		`filters: not(empty(a))`:                          `no function "not"`,
 		`filters: contains(a, "b")`:                       "x.contains(…)",
 		`filters: if(false, a.shout())`:                   `no function "shout"`,
-		`filters: this.file.nmae`:                         `no field "nmae"`,
+		`filters: this.file.title`:                        `no field "title"`,
 		`filters: a.asFile().rating`:                      `no field "rating"`,
 		`filters: formula.none`:                           `no formula "none"`,
 		`filters: a.slice()`:                              "slice() is given 0 arguments",

@@ -1,0 +1,7 @@
+//go:build !darwin
+
+package main
+
+import "os"
+
+func peakAfterExit(*os.ProcessState) int64 { return 0 }
