@@ -31,7 +31,7 @@ const adapter = {
     host.write(this.getFullPath(path), new Uint8Array(data));
     noticed.add(path);
   },
-  async write(path, text) { await this.writeBinary(path, Buffer.from(text).buffer); },
+  async write(path, text) { await this.writeBinary(path, Buffer.from(text)); },
   async process(path, change) {
     const text = change(await this.read(path));
     await this.write(path, text);
@@ -68,7 +68,7 @@ const vault = {
   getMarkdownFiles() { return this.getFiles().filter(file => file.extension == 'md'); },
   async read(file) { return (await adapter.read(file.path)).replace(/^\ufeff/, ''); },
   readBinary: file => adapter.readBinary(file.path),
-  create(path, text) { return this.createBinary(path, Buffer.from(text).buffer); },
+  create(path, text) { return this.createBinary(path, Buffer.from(text)); },
   async createBinary(path, data) {
     if (/[\\:]/.test(path)) throw new Error('File name cannot contain any of the following characters: \\ / :');
     path = normalizePath(path);

@@ -126,6 +126,16 @@ func TestContract(t *testing.T) {
 	})
 }
 
+func TestContractOnNode(t *testing.T) {
+	if os.Getenv("TEST_ON_NODE") == "" {
+		t.Skip("set TEST_ON_NODE=1 to run the snippets on Node.js as well")
+	}
+	t.Parallel()
+	storetest.Run(t, func(t *testing.T, dir string) store.Store {
+		return app.New(cli.New(cli.Options{Binary: apptest.StartOnNode(t, dir).Binary}), app.Target{Name: "Vault", Root: dir})
+	})
+}
+
 func TestCommandsAreWhatApplyIssues(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 0)

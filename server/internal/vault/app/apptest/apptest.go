@@ -31,6 +31,22 @@ type App struct {
 // see its registry, unless the test also calls Install.
 func Start(t testing.TB, vaultDir string) *App {
 	t.Helper()
+	a := install(t)
+	a.launch(exec.Command(a.Binary, "standin:launch", vaultDir))
+	return a
+}
+
+// StartOnNode is Start with the app on the real Node.js, which must be on PATH.
+// That app has one vault, no registry and no faults.
+func StartOnNode(t testing.TB, vaultDir string) *App {
+	t.Helper()
+	a := install(t)
+	a.launch(exec.Command("node", filepath.Join(moduleRoot(), "cli", "internal", "standin", "node", "app.js"), a.Home, vaultDir))
+	return a
+}
+
+func install(t testing.TB) *App {
+	t.Helper()
 	built, err := build()
 	if err != nil {
 		t.Fatal(err)
@@ -49,7 +65,6 @@ func Start(t testing.TB, vaultDir string) *App {
 		a.check(os.Symlink(built, a.Binary))
 	}
 	a.check(os.WriteFile(filepath.Join(home, "standin-home"), nil, 0o600))
-	a.launch(vaultDir)
 	return a
 }
 
@@ -75,12 +90,11 @@ func (a *App) Install() {
 func (a *App) Launch() {
 	a.t.Helper()
 	a.Quit()
-	a.launch()
+	a.launch(exec.Command(a.Binary, "standin:launch"))
 }
 
-func (a *App) launch(vaults ...string) {
+func (a *App) launch(cmd *exec.Cmd) {
 	a.t.Helper()
-	cmd := exec.Command(a.Binary, append([]string{"standin:launch"}, vaults...)...)
 	cmd.Env = append(os.Environ(), "STANDIN_ENDS_WITH_STDIN=1")
 	var complaint bytes.Buffer
 	cmd.Stderr = &complaint
