@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 )
@@ -116,27 +115,25 @@ func (m *matcher) contains(n *needle, text string, reshaped bool) bool {
 	}
 	for start, end := 0, 0; start < len(text); start = end {
 		end = chunkEnd(text, start)
-		if n.next(m.fold(text[start:end], n.keepCase), 0, n.whole) >= 0 {
+		if n.isIn(m.fold(text[start:end], n.keepCase)) {
 			return true
 		}
 	}
 	return false
 }
 
-// next finds the needle in a folded text, at or after an offset.
-func (n *needle) next(folded string, from int, whole bool) int {
-	for from < len(folded) {
+func (n *needle) isIn(folded string) bool {
+	for from := 0; from < len(folded); {
 		at := indexOf(folded[from:], n.text)
 		if at < 0 {
 			break
 		}
-		if at += from; !whole || standsAlone(folded, at, at+len(n.text)) {
-			return at
+		if at += from; !n.whole || standsAlone(folded, at, at+len(n.text)) {
+			return true
 		}
-		_, width := utf8.DecodeRuneInString(n.text)
-		from = at + width
+		from = max(at+1, wordEnd(folded, at))
 	}
-	return -1
+	return false
 }
 
 // standsAlone reports whether a span neither begins nor ends within a word.

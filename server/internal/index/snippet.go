@@ -72,9 +72,18 @@ func snippets(n *note, lines []markedLine) []Match {
 }
 
 func (m *marker) add(n *note, at int, weight float32) {
-	if at < len(n.text) {
-		m.marks = append(m.marks, mark{strings.LastIndexByte(n.text[:at], '\n') + 1, at, weight})
+	if at >= len(n.text) {
+		return
 	}
+	var before mark // spares reading a very long line again for each mark
+	if last := len(m.marks) - 1; last >= 0 && m.marks[last].at <= at {
+		before = m.marks[last]
+	}
+	line := before.line
+	if end := strings.LastIndexByte(n.text[before.at:at], '\n'); end >= 0 {
+		line = before.at + end + 1
+	}
+	m.marks = append(m.marks, mark{line, at, weight})
 }
 
 func (m *marker) visit(q *node, s subject) {

@@ -109,11 +109,15 @@ func (k *seeker) bestIn(line string, at int) (best int, fit float32) {
 		case exact && fit == 0:
 			best, fit = at, fragment
 		}
-		next := indexOf(line[at+1:], k.root)
+		from := at + 1
+		if k.whole || fit > 0 {
+			from = max(from, wordEnd(line, at)) // nothing better begins within this word
+		}
+		next := indexOf(line[from:], k.root)
 		if next < 0 {
 			return best, fit
 		}
-		at += 1 + next
+		at = from + next
 	}
 }
 
