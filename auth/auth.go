@@ -32,7 +32,8 @@ var (
 	errNoAssertion  = errors.New("no Access assertion")
 )
 
-// Authenticator checks credentials. It is safe for concurrent use.
+// Authenticator checks credentials. It is safe for concurrent use, and its
+// zero value refuses everyone.
 type Authenticator struct {
 	tokens *tokenSet
 	access *accessVerifier
@@ -85,7 +86,7 @@ func (a *Authenticator) Authenticate(r *http.Request, pathToken string) (Identit
 	if scheme, value, _ := strings.Cut(r.Header.Get("Authorization"), " "); token == "" && strings.EqualFold(scheme, "Bearer") {
 		token = strings.TrimSpace(value)
 	}
-	if token == "" {
+	if token == "" || a.tokens == nil {
 		return Identity{}, errNoToken
 	}
 	return a.tokens.identify(token)
