@@ -80,7 +80,7 @@ func TestVocabularyAgreesWithReadingEveryNote(t *testing.T) {
 				}
 			}
 			got := mustSearch(t, v, Search{Query: q, Order: ByPath, Page: everything})
-			if got.Partial && len(want) > 0 || !got.Partial && !slices.Equal(got.paths(), want) {
+			if got.Partial && len(want) > 0 && !isSentence(q.words) || !got.Partial && !slices.Equal(got.paths(), want) {
 				t.Fatalf("%s found %v (partial %v), want %v", text, got.paths(), got.Partial, want)
 			}
 		}

@@ -52,6 +52,21 @@ func isQuestion(terms []*needle) bool {
 	return pairs >= leastPairs
 }
 
+// isSentence tells "how do I prune roses" from a list of keywords.
+func isSentence(terms []*needle) bool {
+	small := countFillers(terms)
+	return len(terms) >= 4 && small < len(terms) && (small >= 2 || isFiller(terms[0]))
+}
+
+func countFillers(terms []*needle) (count int) {
+	for _, term := range terms {
+		if isFiller(term) {
+			count++
+		}
+	}
+	return count
+}
+
 // In a vault of several languages, the small words of one are rare enough to look important.
 var fillers = sync.OnceValue(func() map[string]bool {
 	const words = `about after all also am an and any anything are as at be been before being between but by can could did do does doing

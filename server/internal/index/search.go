@@ -18,7 +18,7 @@ type Search struct {
 type Results struct {
 	Hits    []Hit
 	Total   int
-	Partial bool // no file matched in full, and these match some of the words
+	Partial bool // no file answers in full, and these match some of the words
 }
 
 // Hit is a file that was found. It has no matches if only its name or path was.
@@ -54,7 +54,7 @@ type findings struct {
 	partial bool
 }
 
-// search matches a plain question in part if nothing matches in full, or if broad is set.
+// search matches a plain question in part if nothing answers it in full, or if broad is set.
 func (r *run) search(s Search, broad bool) findings {
 	q := s.Query
 	within := r.notesIn(Area{Folder: s.Folder})
@@ -63,20 +63,30 @@ func (r *run) search(s Search, broad bool) findings {
 	}
 	r.dropExcluded(within, s.Excluded)
 	full := r.filter(q.root, within.clone())
-	asked := isQuestion(q.words) && !q.words[0].keepCase
 	matched := full.count() > 0
-	if matched && !broad || !asked {
-		weights := &keywordWeights
-		if len(q.words) > 3 || len(q.words) == 3 && slices.ContainsFunc(q.words, isFiller) {
-			weights = &questionWeights
+	if isQuestion(q.words) && !q.words[0].keepCase && (!matched || broad || isSentence(q.words)) {
+		found := r.inPart(questionWords(q.words), within)
+		// A long note holds "how", "do" and "I" whatever it is about, so a sentence
+		// is answered in full only if the best note is one that has it all.
+		best := r.best(found.notes.join(full), found.rank, ByRelevance, 1)
+		found.partial = len(best) > 0 && !full.has(r.ix.files[best[0].note.Path].id)
+		if found.partial || broad {
+			return found
 		}
-		return findings{notes: full, query: q.root, rank: r.weigh(q.root.sought(nil), weights)}
 	}
-	words := questionWords(q.words)
-	found := findings{notes: full, query: &node{op: opAny}, rank: r.weigh(words, &questionWeights)}
-	onlyFillers := !slices.ContainsFunc(words, func(n *needle) bool { return !isFiller(n) })
+	weights := &keywordWeights
+	if len(q.words) > 3 || len(q.words) == 3 && slices.ContainsFunc(q.words, isFiller) {
+		weights = &questionWeights
+	}
+	return findings{notes: full, query: q.root, rank: r.weigh(q.root.sought(nil), weights)}
+}
+
+// inPart finds the notes that have any telling word of a question.
+func (r *run) inPart(words []*needle, within noteSet) findings {
+	const tellingFragment = 5 // bytes; as in a compound word
+	found := findings{notes: r.none(), query: &node{op: opAny}, rank: r.weigh(words, &questionWeights)}
+	onlyFillers := countFillers(words) == len(words)
 	for _, e := range found.rank.terms {
-		const tellingFragment = 5 // bytes; as in a compound word
 		found.query.children = append(found.query.children, &node{op: opText, needle: e.needle})
 		if onlyFillers || !isFiller(e.needle) {
 			found.notes.join(e.near)
@@ -85,7 +95,7 @@ func (r *run) search(s Search, broad bool) findings {
 			}
 		}
 	}
-	found.partial = found.notes.keep(within).count() > 0 && !matched
+	found.notes.keep(within)
 	return found
 }
 

@@ -62,6 +62,21 @@ func TestPlainQuestionsMatchInPart(t *testing.T) {
 	}
 }
 
+func TestASentenceIsNotAnsweredByCoincidence(t *testing.T) {
+	files := vault{
+		"Roses.md": "Prune roses in March.",
+		"Diary.md": "However, I did not prune the pear. " + strings.Repeat("Rain again. ", 200) + "The roses on the window drooped.",
+	}
+	results := search(t, files.view(), "how do I prune roses")
+	equal(t, "by coincidence", results.paths(), []string{"Roses.md", "Diary.md"})
+	equal(t, "partial", results.Partial, true)
+	equal(t, "keywords stay strict", search(t, files.view(), "pear prune roses rain").paths(), []string{"Diary.md"})
+	files["Roses.md"] += " That is how I do it."
+	results = search(t, files.view(), "how do I prune roses")
+	equal(t, "in full", results.paths(), []string{"Roses.md", "Diary.md"})
+	equal(t, "partial", results.Partial, false)
+}
+
 func TestSnippets(t *testing.T) {
 	long := strings.Repeat("é ", 400) + "needle" + strings.Repeat(" ü", 400)
 	for _, c := range []struct {
