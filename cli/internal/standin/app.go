@@ -11,6 +11,8 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/cli/internal/standin/client"
 )
 
 // crashBytes is the length of message that ends the app.
@@ -25,11 +27,11 @@ type obsidian struct {
 	vaults []*vault
 	focus  []*vault // the open ones, the one in front last
 	faults []*fault
-	held   []message
+	held   []client.Message
 }
 
 func launch(home string, folders []string) error {
-	if conn, err := net.Dial("unix", socketPath(home)); err == nil {
+	if conn, err := net.Dial("unix", client.Socket(home)); err == nil {
 		conn.Close()
 		return errors.New("the stand-in is already running")
 	}
@@ -43,9 +45,9 @@ func launch(home string, folders []string) error {
 			return err
 		}
 	}
-	_ = os.Remove(socketPath(home)) // left by an app that was killed
+	_ = os.Remove(client.Socket(home)) // left by an app that was killed
 	var err error
-	if app.listener, err = net.Listen("unix", socketPath(home)); err != nil {
+	if app.listener, err = net.Listen("unix", client.Socket(home)); err != nil {
 		return err
 	}
 	if os.Getenv("STANDIN_ENDS_WITH_STDIN") != "" {
@@ -76,7 +78,7 @@ func (o *obsidian) quit() {
 func (o *obsidian) serve(conn net.Conn) {
 	defer conn.Close()
 	line, err := bufio.NewReader(conn).ReadBytes('\n')
-	var call message
+	var call client.Message
 	if err != nil || json.Unmarshal(line, &call) != nil {
 		return
 	}
@@ -94,10 +96,10 @@ func (o *obsidian) serve(conn net.Conn) {
 	_, _ = io.WriteString(conn, answer)
 }
 
-func (o *obsidian) receive(call message) (answer string, hang bool) {
+func (o *obsidian) receive(call client.Message) (answer string, hang bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if isControl(call.Argv) {
+	if client.IsControl(call.Argv) {
 		if err := o.control(call.Argv[0], parseParams(call.Argv[1:])); err != nil {
 			return "Error: " + err.Error(), false
 		}
@@ -163,7 +165,7 @@ func unknownCommand(command string) string {
 }
 
 // run answers one call. diskFault, if set, spoils its first write.
-func (o *obsidian) run(call message, diskFault string) (answer string, hang bool) {
+func (o *obsidian) run(call client.Message, diskFault string) (answer string, hang bool) {
 	name, command, p := split(call.Argv)
 	v := o.pick(name, call.Cwd)
 	if v == nil {

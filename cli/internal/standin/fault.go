@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/cli/internal/standin/client"
 )
 
 // A fault spoils some of the calls whose arguments, joined by spaces, match.
@@ -60,7 +62,7 @@ Received CLI command ["append","content=another caller's secret"]
 `
 
 // spoil answers a call with this kind of fault, or with none.
-func (o *obsidian) spoil(call message, kind string) (answer string, hang bool) {
+func (o *obsidian) spoil(call client.Message, kind string) (answer string, hang bool) {
 	name, command, p := split(call.Argv)
 	switch kind {
 	case "lost": // runs, and is never answered

@@ -32,83 +32,16 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
-	"net"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/cli/internal/standin/client"
 )
 
 func main() {
-	home, args := homeDir(), os.Args[1:]
-	var err error
-	if len(args) > 0 && args[0] == "standin:launch" {
-		err = launch(home, args[1:])
-	} else {
-		err = send(home, args)
+	if len(os.Args) < 2 || os.Args[1] != "standin:launch" {
+		os.Exit(client.Main())
 	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-}
-
-func homeDir() string {
-	if self, err := exec.LookPath(os.Args[0]); err == nil {
-		if _, err := os.Stat(filepath.Join(filepath.Dir(self), "standin-home")); err == nil {
-			return filepath.Dir(self)
-		}
-	}
-	home, _ := os.UserHomeDir()
-	return home
-}
-
-func socketPath(home string) string { return filepath.Join(home, ".standin.sock") }
-
-// A message is what the client sends to the app, as one line.
-type message struct {
-	Argv []string `json:"argv"`
-	Cwd  string   `json:"cwd"`
-}
-
-type notRunning struct{}
-
-func (notRunning) Error() string {
-	return "The CLI is unable to find Obsidian. Please make sure Obsidian is running and try again."
-}
-
-// send is the whole of the client: one line out, then text back until the socket closes.
-func send(home string, args []string) error {
-	if !isControl(args) {
-		if err := logCall(home, args); err != nil {
-			return err
-		}
-	}
-	conn, err := net.Dial("unix", socketPath(home))
-	if err != nil {
-		return notRunning{}
-	}
-	defer conn.Close()
-	cwd, _ := os.Getwd()
-	encoder := json.NewEncoder(conn)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(message{args, cwd}); err != nil {
-		return err
-	}
-	_, err = io.Copy(os.Stdout, conn)
-	return err
-}
-
-func isControl(args []string) bool { return len(args) > 0 && strings.HasPrefix(args[0], "standin:") }
-
-func logCall(home string, args []string) error {
-	log, err := os.OpenFile(filepath.Join(home, "obsidian-calls.jsonl"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return err
-	}
-	defer log.Close()
-	return json.NewEncoder(log).Encode(args)
+	fmt.Fprintln(os.Stderr, launch(client.Home(), os.Args[2:]))
+	os.Exit(1)
 }

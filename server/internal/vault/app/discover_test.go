@@ -49,7 +49,7 @@ func TestDiscover(t *testing.T) {
 	if len(calls) > 0 {
 		t.Errorf("needless calls: %q", calls)
 	}
-	r.cannotDiscover("Wrok", `"Closed", "Vault", "Work"`)
+	r.cannotDiscover("Works", `"Closed", "Vault", "Work"`)
 	r.cannotDiscover(filepath.Join(plain, "missing"), "does not exist")
 
 	twin := folder(t, "Work")

@@ -32,7 +32,7 @@ type App struct {
 func Start(t testing.TB, vaultDir string) *App {
 	t.Helper()
 	a := install(t)
-	a.launch(exec.Command(a.Binary, "standin:launch", vaultDir))
+	a.launch(exec.Command(program(a.Home, "standin"), "standin:launch", vaultDir))
 	return a
 }
 
@@ -56,13 +56,15 @@ func install(t testing.TB) *App {
 	if err != nil {
 		t.Fatal(err)
 	}
-	a := &App{Binary: filepath.Join(home, filepath.Base(built)), Home: home, t: t}
+	a := &App{Binary: program(home, "obsidian"), Home: home, t: t}
 	t.Cleanup(func() {
 		a.Quit()
 		os.RemoveAll(home)
 	})
-	if os.Link(built, a.Binary) != nil {
-		a.check(os.Symlink(built, a.Binary))
+	for name, link := range map[string]string{"thin": a.Binary, "standin": program(home, "standin")} {
+		if os.Link(program(built, name), link) != nil {
+			a.check(os.Symlink(program(built, name), link))
+		}
 	}
 	a.check(os.WriteFile(filepath.Join(home, "standin-home"), nil, 0o600))
 	return a
@@ -90,7 +92,7 @@ func (a *App) Install() {
 func (a *App) Launch() {
 	a.t.Helper()
 	a.Quit()
-	a.launch(exec.Command(a.Binary, "standin:launch"))
+	a.launch(exec.Command(program(a.Home, "standin"), "standin:launch"))
 }
 
 func (a *App) launch(cmd *exec.Cmd) {

@@ -34,18 +34,21 @@ var build = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	defer lock.Close()
-	binary := filepath.Join(dir, "obsidian")
-	if runtime.GOOS == "windows" {
-		binary += ".exe"
-	}
 	// Tests start it thousands of times: the race detector or cgo would slow each start.
-	cmd := exec.Command(goCommand, "build", "-race=false", "-cover=false", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, standin)
+	cmd := exec.Command(goCommand, "build", "-race=false", "-cover=false", "-buildvcs=false", "-ldflags=-s -w", "-o", dir, standin, standin+"/thin")
 	cmd.Dir, cmd.Env = workingDir, append(environment, "CGO_ENABLED=0")
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building the stand-in: %w\n%s", err, output)
 	}
-	return binary, nil
+	return dir, nil
 })
+
+func program(dir, name string) string {
+	if runtime.GOOS == "windows" {
+		name += ".exe"
+	}
+	return filepath.Join(dir, name)
+}
 
 func moduleRoot() string {
 	dir := workingDir
