@@ -83,7 +83,12 @@ type reader struct {
 // readJSON reads the one value that text holds, after an optional BOM.
 func readJSON(text string, keep int) (value, error) {
 	r := reader{text: text, keep: keep, pos: len(text) - len(strings.TrimPrefix(text, bom))}
-	v, err := r.value(0)
+	return r.whole(0)
+}
+
+// whole reads a value that nothing may follow.
+func (r *reader) whole(depth int) (value, error) {
+	v, err := r.value(depth)
 	if err == nil && r.skipSpace() {
 		err = r.expected("the end of the file")
 	}
