@@ -37,6 +37,13 @@ func (b *board) join(from, to int) {
 	b.Edges = append(b.Edges, edge{ID: fmt.Sprint("e", len(b.Edges)), FromNode: strconv.Itoa(from), ToNode: strconv.Itoa(to)})
 }
 
+func (b board) leads(from, to string, seen map[string]bool) bool {
+	seen[from] = true
+	return from == to || slices.ContainsFunc(b.Edges, func(e edge) bool {
+		return e.FromNode == from && !seen[e.ToNode] && b.leads(e.ToNode, to, seen)
+	})
+}
+
 func between(t *rapid.T, low, high int) int { return rapid.IntRange(low, high).Draw(t, "n") }
 
 func drawBox(t *rapid.T, within, largest int) image.Rectangle {
@@ -77,7 +84,8 @@ func TestLayoutOfAnyGraphIsSoundAndRepeatable(t *testing.T) {
 		}
 		result := readBoard(after)
 		for _, e := range result.Edges {
-			if result.node(e.FromNode).box().Overlaps(result.node(e.ToNode).box()) {
+			loopsBack := e.FromSide == e.ToSide && result.leads(e.ToNode, e.FromNode, map[string]bool{})
+			if loopsBack || result.node(e.FromNode).box().Overlaps(result.node(e.ToNode).box()) {
 				continue
 			}
 			from, to := result.ends(e)

@@ -204,14 +204,14 @@ func (s style) writeItem(old value, state Object, own margin) string {
 	previous := -1
 	for _, f := range state.fields {
 		if len(places[f.key]) == 0 {
-			after[previous+1] = append(after[previous+1], slot{old: added, key: f.key, text: s.render(f.deep(), inner)})
+			after[previous+1] = append(after[previous+1], slot{old: added, key: f.key, text: s.render(f.value, inner)})
 			continue
 		}
 		for _, previous = range places[f.key] {
 			kept[previous] = true
 		}
 		if !equal(old.members[previous].value, f.value) {
-			slots[previous].text = s.render(f.deep(), inner)
+			slots[previous].text = s.render(f.value, inner)
 		}
 	}
 	result := after[0]

@@ -53,9 +53,14 @@ type picture struct {
 func (b board) draw(path string) error {
 	var bounds image.Rectangle
 	for _, n := range b.Nodes {
-		bounds = bounds.Union(n.box())
+		bounds = bounds.Union(n.box().Inset(-10))
 	}
-	p := picture{image.NewRGBA(bounds.Inset(-50)), must(opentype.Parse(goregular.TTF))}
+	for _, e := range b.Edges {
+		for _, at := range b.curve(e) {
+			bounds = bounds.Union(image.Rectangle{at, at}.Inset(-1))
+		}
+	}
+	p := picture{image.NewRGBA(bounds.Inset(-40)), must(opentype.Parse(goregular.TTF))}
 	p.fill(p.Rect, color.White)
 	for _, n := range b.Nodes {
 		p.node(n)

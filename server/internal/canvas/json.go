@@ -44,11 +44,9 @@ func (v value) end() int { return v.start + len(v.raw) }
 
 // get returns the last field with this key, which is the one Obsidian sees.
 func (v value) get(key string) (value, bool) {
-	if v.kind == kindObject {
-		for i := len(v.members) - 1; i >= 0; i-- {
-			if v.members[i].key == key {
-				return v.members[i].value, true
-			}
+	for _, m := range slices.Backward(v.members) {
+		if m.key == key {
+			return m.value, true
 		}
 	}
 	return value{}, false

@@ -121,7 +121,7 @@ func (o Object) merged(patch Object) Object {
 
 // deep returns v with its members at every level.
 func (v value) deep() value {
-	if v.members == nil && (v.kind == kindObject || v.kind == kindArray) {
+	if len(v.members) == 0 && (v.kind == kindObject || v.kind == kindArray) {
 		v, _ = readJSON(v.raw, maxDepth) // it has been read once already
 	}
 	return v

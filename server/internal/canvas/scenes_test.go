@@ -63,7 +63,7 @@ func flowchart() string {
 }
 
 func groupedBoard() string {
-	var nodes []string
+	nodes := []string{`{"id":"Q3","type":"group","label":"Third quarter","x":450,"y":-100,"width":1000,"height":1100}`}
 	for column, names := range [][]string{
 		{"Research", "Interviews", "Survey", "Support tickets"},
 		{"Build", "Search", "Sync", "Onboarding"},
@@ -76,7 +76,6 @@ func groupedBoard() string {
 			nodes = append(nodes, fmt.Sprintf(`{"id":%q,"type":"text","text":%[1]q,"x":%d,"y":%d}`, name, x+40+row*10, 100+row*50))
 		}
 	}
-	nodes = append(nodes, `{"id":"Q3","type":"group","label":"Third quarter","x":450,"y":-100,"width":1000,"height":1100}`)
 	return sketch(must(upsert("", strings.Join(nodes, ","), "")), `
 		Interviews > Onboarding
 		Survey > Search
@@ -117,8 +116,9 @@ func TestEverydayDiagramsComeOutClean(t *testing.T) {
 					t.Errorf("%d crossings", n)
 				}
 				for _, e := range b.Edges {
+					curve := b.curve(e)
 					for _, n := range b.Nodes {
-						if n.Type != "group" && slices.ContainsFunc(b.curve(e), n.covers) {
+						if n.Type != "group" && slices.ContainsFunc(curve, n.covers) {
 							t.Errorf("%s > %s passes behind %s", e.FromNode, e.ToNode, n.ID)
 						}
 					}

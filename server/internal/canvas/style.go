@@ -88,7 +88,7 @@ func (s style) inside(v value, own margin) margin {
 	return own + margin(s.indent)
 }
 
-// render writes a new value, which must have been read to its full depth.
+// render writes a new value.
 func (s style) render(v value, own margin) string {
 	var b strings.Builder
 	s.write(&b, v, own)
@@ -108,6 +108,7 @@ func (s style) write(b *strings.Builder, v value, own margin) {
 		b.WriteString(v.raw)
 		return
 	}
+	v = v.deep()
 	var inner margin
 	lead, comma, tail := pad, s.comma, pad
 	if own != "" && (!s.compact || !isPlain(v)) {

@@ -60,7 +60,7 @@ func (g *graph) arcsAcrossLanes() map[[2]int]bool {
 			for _, w := range layer[start : i+1] {
 				for _, a := range g.vertices[w].arcs[back] {
 					if p := g.vertices[a.to].position; (p < low || p > high) && (!g.isLane(w) || !g.isLane(a.to)) {
-						crossing[[2]int{min(w, a.to), max(w, a.to)}] = true
+						crossing[pairOf(w, a.to)] = true
 					}
 				}
 			}
@@ -87,7 +87,7 @@ func (g *graph) alignAndCompact(direction int, flipped bool, yielding map[[2]int
 		reached := math.MinInt
 		for i, v := range layer {
 			for _, a := range medians(g.vertices[v].arcs[direction], flipped) {
-				if p := sign * g.vertices[a.to].position; p > reached && !yielding[[2]int{min(v, a.to), max(v, a.to)}] {
+				if p := sign * g.vertices[a.to].position; p > reached && !yielding[pairOf(v, a.to)] {
 					chain[v], shift[v], reached = chain[a.to], shift[a.to]+sign*(a.toPort-a.port), p
 					break
 				}

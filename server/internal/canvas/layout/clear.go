@@ -6,8 +6,8 @@ import "slices"
 // edge has no bends, so it runs straight between its ends and not along the lanes
 // kept for it. The round that leaves the fewest edges behind cards is kept.
 func (g *graph) clearLongEdges(boxes []Rect) {
-	const rounds, hopeless = 12, 2000
-	if lanes := len(g.vertices) - g.boxes; lanes == 0 || lanes > hopeless {
+	const rounds, hopeless = 12, 400_000
+	if lanes := len(g.vertices) - g.boxes; lanes == 0 || lanes*g.boxes > hopeless {
 		return
 	}
 	best, fewest := slices.Clone(boxes), g.hidden(boxes)

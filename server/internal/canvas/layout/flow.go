@@ -37,7 +37,7 @@ func distinct(links []link) []link {
 	var kept []link
 	seen := make(map[[2]int]int, len(links))
 	for _, l := range links {
-		pair := [2]int{min(l.from, l.to), max(l.from, l.to)}
+		pair := pairOf(l.from, l.to)
 		if i, ok := seen[pair]; ok {
 			kept[i].label = max(kept[i].label, l.label)
 			continue
@@ -51,9 +51,16 @@ func distinct(links []link) []link {
 // layered is Sugiyama's method: break cycles, assign layers, order each layer to
 // reduce crossings, then assign coordinates.
 func layered(boxes []Rect, links []link, gap int) {
-	links, order := acyclic(len(boxes), links)
-	ranks := rank(order, links)
-	g := newGraph(boxes, links, ranks, gap)
+	const loopRoom = 60 // beside a card, for an edge that loops back to or from it
+	forward, order := acyclic(len(boxes), links)
+	ranks := rank(order, forward)
+	g := newGraph(boxes, forward, ranks, gap)
+	for i, l := range forward {
+		if l.from != links[i].from {
+			g.vertices[l.from].size = boxes[l.from].H + 2*loopRoom
+			g.vertices[l.to].size = boxes[l.to].H + 2*loopRoom
+		}
+	}
 	g.reduceCrossings()
 	for i, y := range g.centres()[:len(boxes)] {
 		boxes[i].Y = y - boxes[i].H/2
@@ -68,7 +75,7 @@ func layered(boxes []Rect, links []link, gap int) {
 // grows to hold its edges' labels, and to keep a wide fan of edges from running
 // nearly along the cards.
 func columns(boxes []Rect, links []link, ranks []int, gap int) []Rect {
-	const arrowRoom, labelMargin, steepest, widestFan = 40, 80, 4, 400
+	const arrowRoom, labelMargin, steepest, widestFan = 40, 80, 2, 400
 	layers := make([]Rect, slices.Max(ranks)+1)
 	for i, b := range boxes {
 		layers[ranks[i]].W = max(layers[ranks[i]].W, b.W)
@@ -143,9 +150,6 @@ func anyCross(boxes []Rect, links []link) bool {
 	lines := make([]line, len(links))
 	for i, l := range links {
 		lines[i] = Sides{Right, Left}.line(boxes[l.from], boxes[l.to])
-		if slices.ContainsFunc(lines[:i], lines[i].crosses) {
-			return true
-		}
 	}
-	return false
+	return countCrossings(lines) > 0
 }

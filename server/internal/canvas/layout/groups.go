@@ -124,3 +124,55 @@ func (a *arranger) spread(boxes []Rect, nodes []int) []Rect {
 	}
 	return boxes
 }
+
+// untangleGroups repeats the layout with each group's members ordered by where their
+// edges to the outside went, looking behind for some passes and then ahead, and
+// keeps the pass with the fewest crossings.
+func (a *arranger) untangleGroups(boxes []Rect) []Rect {
+	const run, mostPasses, effort = 3, 9, 1500
+	if a.Grid || !slices.ContainsFunc(a.blocks, func(b *block) bool { return b.outward }) {
+		return boxes
+	}
+	passes := min(effort/(len(a.nodes)+len(a.edges)), mostPasses)
+	if passes == 0 {
+		a.findPulls(boxes, back)
+		return a.run()
+	}
+	best, fewest := boxes, a.crossings(boxes)
+	for pass := 0; pass < passes && fewest > 0; pass++ {
+		a.findPulls(boxes, pass/run%2)
+		boxes = a.run()
+		if n := a.crossings(boxes); n < fewest {
+			best, fewest = boxes, n
+		}
+	}
+	return best
+}
+
+// findPulls draws each block to the mean height of its far ends in one direction.
+// With none there, it is drawn to where it is.
+func (a *arranger) findPulls(boxes []Rect, direction int) {
+	total, count := make([]int, len(boxes)), make([]int, len(boxes))
+	for _, e := range a.edges {
+		a.siblings(e, func(b *block, farEnd int) {
+			if (boxes[farEnd].X < boxes[b.node].X) == (direction == back) {
+				total[b.node] += boxes[farEnd].centreY()
+				count[b.node]++
+			}
+		})
+	}
+	for i, b := range a.blocks {
+		if b.pull = boxes[i].centreY(); count[i] > 0 {
+			b.pull = total[i] / count[i]
+		}
+	}
+}
+
+func (a *arranger) crossings(boxes []Rect) int {
+	lines := make([]line, len(a.edges))
+	for i, e := range a.edges {
+		sides, _ := across(boxes[e.From], boxes[e.To])
+		lines[i] = sides.line(boxes[e.From], boxes[e.To])
+	}
+	return countCrossings(lines)
+}

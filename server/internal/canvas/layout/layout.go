@@ -60,10 +60,7 @@ func Arrange(nodes []Node, edges []Edge, options Options) Result {
 	a := arranger{Options: options, nodes: nodes, edges: edges}
 	a.nest(present)
 	a.liftEdges()
-	boxes := a.run()
-	if !a.Grid && a.findPulls(boxes) {
-		boxes = a.run()
-	}
+	boxes := a.untangleGroups(a.run())
 	sides := a.chooseSides(boxes)
 	if options.Down {
 		for i, b := range boxes {
@@ -100,8 +97,8 @@ type block struct {
 	children []*block
 	edges    []liftedEdge // those between two of the children
 
-	outward   int // how many edges lead from it out of its parent
-	pullTotal int // the sum of the heights of their far ends
+	outward bool // has an edge that leads out of its parent
+	pull    int  // the height that such edges draw it to
 }
 
 // liftedEdge is an edge seen as joining the two sibling blocks that hold its ends.
@@ -129,22 +126,10 @@ func (a *arranger) siblings(e Edge, leave func(b *block, farEnd int)) (from, to 
 
 func (a *arranger) liftEdges() {
 	for _, e := range a.edges {
-		if from, to := a.siblings(e, func(b *block, _ int) { b.outward++ }); from != to {
+		if from, to := a.siblings(e, func(b *block, _ int) { b.outward = true }); from != to {
 			from.parent.edges = append(from.parent.edges, liftedEdge{e, from, to})
 		}
 	}
-}
-
-// findPulls notes where a first layout put the far ends of edges that leave groups,
-// so that a second can order the members to match. It reports whether there are any.
-func (a *arranger) findPulls(boxes []Rect) (found bool) {
-	for _, e := range a.edges {
-		a.siblings(e, func(b *block, farEnd int) {
-			b.pullTotal += boxes[farEnd].centreY()
-			found = true
-		})
-	}
-	return found
 }
 
 func (a *arranger) run() []Rect {

@@ -8,7 +8,7 @@ import (
 
 // maxLanes bounds the work on a dense graph. Past it, the longest links get no
 // lanes and have no say in the order.
-const maxLanes = 30_000
+const maxLanes = 15_000
 
 // The two directions in which a vertex has neighbours.
 const (
@@ -23,6 +23,7 @@ type graph struct {
 	vertices []vertex
 	layers   [][]int
 	boxes    int
+	arcs     int
 	gap      int
 }
 
@@ -59,6 +60,7 @@ func newGraph(boxes []Rect, links []link, ranks []int, gap int) *graph {
 }
 
 func (g *graph) connect(from, fromPort, to, toPort int) {
+	g.arcs++
 	g.vertices[from].arcs[ahead] = append(g.vertices[from].arcs[ahead], arc{to, fromPort, toPort})
 	g.vertices[to].arcs[back] = append(g.vertices[to].arcs[back], arc{from, toPort, fromPort})
 }
@@ -67,12 +69,12 @@ func (g *graph) connect(from, fromPort, to, toPort int) {
 // neighbours find. The first attempt follows the file's order, which wins ties; a
 // small graph gets more, from fixed shuffles.
 func (g *graph) reduceCrossings() {
-	const sweeps, mostAttempts, effort = 10, 24, 6000
+	const sweeps, mostAttempts, effort = 10, 24, 8000
 	shuffle := rand.New(rand.NewPCG(1, 1))
 	var best [][]int
 	fewest := -1
 	g.orderByWalk()
-	for range min(1+effort/len(g.vertices), mostAttempts) {
+	for range min(1+effort/g.arcs, mostAttempts) {
 		for sweep := 0; sweep < sweeps && fewest != 0; sweep++ {
 			g.sweep(sweep % 2)
 			g.swapNeighbours()
@@ -184,7 +186,11 @@ func (g *graph) swapNeighbours() {
 }
 
 func (g *graph) swapGain(upper, lower int) (gain int) {
+	const mostPairs = 1024 // two hubs are left to the sweeps
 	for direction := range 2 {
+		if len(g.vertices[upper].arcs[direction])*len(g.vertices[lower].arcs[direction]) > mostPairs {
+			return 0
+		}
 		for _, a := range g.vertices[upper].arcs[direction] {
 			for _, b := range g.vertices[lower].arcs[direction] {
 				gain += cmp.Compare(g.end(a), g.end(b))

@@ -12,7 +12,7 @@ const longestLine = 12
 // part is a piece of one level that no edge joins to the rest.
 type part struct {
 	members            []int
-	outward, pullTotal int
+	outward, pullTotal int // of the members with edges out of the group
 }
 
 // arrangeParts lays out each connected part of one level, gathers the boxes that
@@ -31,8 +31,10 @@ func arrangeParts(blocks []*block, boxes []Rect, links []link, gap int) {
 	for _, members := range connected.list() {
 		p := part{members: members}
 		for _, i := range members {
-			p.outward += blocks[i].outward
-			p.pullTotal += blocks[i].pullTotal
+			if blocks[i].outward {
+				p.outward++
+				p.pullTotal += blocks[i].pull
+			}
 		}
 		if len(members) == 1 && p.outward == 0 {
 			loose = append(loose, members[0])

@@ -1,5 +1,7 @@
 package layout
 
+import "slices"
+
 // Side is where an edge meets a node, spelt as in a canvas file.
 type Side string
 
@@ -54,84 +56,99 @@ func Facing(from, to Rect) Sides {
 	return horizontal
 }
 
+// chooseSides gives every edge facing sides, then looks for better ones for the
+// edges that have alternatives.
 func (a *arranger) chooseSides(boxes []Rect) []Sides {
-	// Looking for cards in an edge's way costs edges × nodes.
-	const affordable = 4_000_000
-	careful := len(a.edges)*len(boxes) <= affordable
+	// Each look costs a pass over all nodes and edges.
+	looks := 200_000 / (len(boxes) + len(a.edges) + 1)
 	sides := make([]Sides, len(a.edges))
-	earlier := make(map[[2]int]Edge, len(a.edges))
 	for i, e := range a.edges {
-		from, to := boxes[e.From], boxes[e.To]
-		horizontal, width := across(from, to)
-		vertical, height := upright(from, to)
-		switch {
-		case width < 0 || a.Grid:
-			sides[i] = Facing(from, to)
-		case careful && height > 0 && a.blocks[e.From].parent != a.blocks[e.To].parent &&
-			a.cardsBehind(e, vertical, boxes) < a.cardsBehind(e, horizontal, boxes):
-			sides[i] = vertical
-		default:
-			sides[i] = horizontal
+		var width int
+		if sides[i], width = across(boxes[e.From], boxes[e.To]); width < 0 || a.Grid {
+			sides[i] = Facing(boxes[e.From], boxes[e.To])
 		}
-		// A second edge between the same cards would put its label on the first's.
-		pair := [2]int{min(e.From, e.To), max(e.From, e.To)}
-		if twin, ok := earlier[pair]; !ok {
-			earlier[pair] = e
-		} else if e.From != e.To && twin.LabelWidth+e.LabelWidth > 0 {
-			sides[i] = Sides{Bottom, Bottom}
-			if width < 0 {
-				sides[i] = Sides{Right, Right}
+	}
+	first := make(map[[2]int]int, len(a.edges))
+	for i, e := range a.edges {
+		if _, ok := first[pairOf(e.From, e.To)]; !ok {
+			first[pairOf(e.From, e.To)] = i
+		}
+	}
+	cyclic := onCycles(len(boxes), a.edges)
+	for i, e := range a.edges {
+		vertical, height := upright(boxes[e.From], boxes[e.To])
+		twin := first[pairOf(e.From, e.To)]
+		var choices []Sides
+		switch {
+		case e.From == e.To:
+		case twin != i && a.edges[twin].LabelWidth+e.LabelWidth == 0:
+			if sides[i] = sides[twin]; a.edges[twin].From != e.From {
+				sides[i] = Sides{sides[twin].To, sides[twin].From}
 			}
+		case twin != i && sides[i] == vertical:
+			choices = []Sides{{Right, Right}, {Left, Left}}
+		case twin != i: // its label would lie on the other edge's
+			choices = []Sides{{Bottom, Bottom}, {Top, Top}}
+		case sides[i].From == Left && cyclic(e) && !a.Grid:
+			// Sharing its ends with the forward edges would make them all look two-headed.
+			choices = []Sides{{Bottom, Bottom}, {Top, Top}, sides[i]}
+			if height > laneMargin {
+				choices = slices.Insert(choices, 0, vertical)
+			}
+		case height > laneMargin && !a.Grid && a.blocks[e.From].parent != a.blocks[e.To].parent:
+			choices = []Sides{sides[i], vertical}
+		}
+		if len(choices) > 0 && looks > 0 {
+			looks--
+			sides[i] = a.clearest(e, choices, boxes, sides)
 		}
 	}
 	return sides
 }
 
-func (a *arranger) cardsBehind(e Edge, sides Sides, boxes []Rect) (count int) {
-	edge := sides.line(boxes[e.From], boxes[e.To])
-	for i, box := range boxes {
-		if i != e.From && i != e.To && !a.nodes[i].Group && edge.meets(box) {
-			count++
+func pairOf(u, v int) [2]int { return [2]int{min(u, v), max(u, v)} }
+
+// clearest returns the first choice with the least in its way. A card counts for
+// more than another edge.
+func (a *arranger) clearest(e Edge, choices []Sides, boxes []Rect, sides []Sides) Sides {
+	const cardCost = 3
+	costs := make([]int, len(choices))
+	for n, choice := range choices {
+		curve := choice.curve(boxes[e.From], boxes[e.To])
+		for i, box := range boxes {
+			if !a.nodes[i].Group && slices.ContainsFunc(curve, func(l line) bool { return l.meets(box) }) {
+				costs[n] += cardCost
+			}
+		}
+		for i, other := range a.edges {
+			if pairOf(other.From, other.To) != pairOf(e.From, e.To) &&
+				slices.ContainsFunc(curve, sides[i].line(boxes[other.From], boxes[other.To]).crosses) {
+				costs[n]++
+			}
 		}
 	}
-	return count
+	return choices[slices.Index(costs, slices.Min(costs))]
 }
 
-type point struct{ x, y int }
-
-// line stands in for an edge's curve, which stays close to it.
-type line struct{ from, to point }
-
-func (s Sides) line(from, to Rect) line { return line{s.From.of(from), s.To.of(to)} }
-
-func (s Side) of(r Rect) point {
-	switch s {
-	case Top:
-		return point{r.centreX(), r.Y}
-	case Bottom:
-		return point{r.centreX(), r.bottom()}
-	case Left:
-		return point{r.X, r.centreY()}
+// onCycles returns a test of whether an edge lies on a cycle, by Kosaraju's method.
+func onCycles(n int, edges []Edge) func(Edge) bool {
+	links := make([]link, len(edges))
+	for i, e := range edges {
+		links[i] = link{from: e.From, to: e.To}
 	}
-	return point{r.right(), r.centreY()}
-}
-
-func (l line) heightAt(x int) int {
-	return l.from.y + int(float64(l.to.y-l.from.y)*float64(x-l.from.x)/float64(l.to.x-l.from.x))
-}
-
-// separates reports whether p and q lie strictly on opposite sides of l.
-func (l line) separates(p, q point) bool {
-	turn := func(p point) float64 {
-		// The conversions rule out fused arithmetic, which differs between processors.
-		return float64(float64(l.to.x-l.from.x)*float64(p.y-l.from.y)) - float64(float64(l.to.y-l.from.y)*float64(p.x-l.from.x))
+	in, out := neighbours(n, links)
+	component := make([]int, n)
+	var mark func(v, name int)
+	mark = func(v, name int) {
+		if component[v] == 0 {
+			component[v] = name
+			for _, u := range in[v] {
+				mark(u, name)
+			}
+		}
 	}
-	return turn(p)*turn(q) < 0
-}
-
-func (l line) crosses(o line) bool { return l.separates(o.from, o.to) && o.separates(l.from, l.to) }
-
-func (l line) meets(r Rect) bool {
-	return l.crosses(line{point{r.X, r.Y}, point{r.right(), r.bottom()}}) ||
-		l.crosses(line{point{r.right(), r.Y}, point{r.X, r.bottom()}})
+	for _, v := range walkOrder(in, out) {
+		mark(v, v+1)
+	}
+	return func(e Edge) bool { return component[e.From] == component[e.To] }
 }
