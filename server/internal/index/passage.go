@@ -109,7 +109,7 @@ func sectionsOf(hit ranked) []candidate {
 	}
 	slices.SortStableFunc(sections, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
 	sections = sections[:min(len(sections), mostSections)]
-	for i := len(sections) - 1; i >= 0; i-- {
+	for i := range slices.Backward(sections) {
 		share := float32(1)
 		if i > 0 {
 			share = 0.8 * (0.2 + sections[i].score) / (0.2 + sections[0].score) / float32(i)
