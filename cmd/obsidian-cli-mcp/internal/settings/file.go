@@ -1,0 +1,69 @@
+package settings
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+const maxFileBytes = 256 << 10
+
+// readFile reads a settings file. A trusted one may be a pipe, as the shell's
+// <(...) makes; any other could use one to hang the start or to drain stdin.
+func readFile(path string, untrusted bool) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("cannot read the settings: %w", errors.Unwrap(err))
+	case info.IsDir():
+		return nil, errors.New("this is a folder; name a settings file")
+	case untrusted && !info.Mode().IsRegular():
+		return nil, errors.New("this is not a regular file; remove it or name another with --config")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the settings: %w", errors.Unwrap(err))
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	if len(data) > maxFileBytes {
+		return nil, fmt.Errorf("a settings file can be at most %d KiB; check that this is the right file", maxFileBytes>>10)
+	}
+	return data, err
+}
+
+// toUTF8 undoes what editors do to a text file: UTF-16, byte order marks and
+// the end-of-file mark of DOS.
+func toUTF8(data []byte) ([]byte, error) {
+	if order, ok := utf16Order(data); ok {
+		var err error
+		if data, err = unicode.UTF16(order, unicode.UseBOM).NewDecoder().Bytes(data); err != nil {
+			return nil, fmt.Errorf("the file is not valid UTF-16; save it as UTF-8: %w", err)
+		}
+	}
+	data = bytes.TrimRight(bytes.TrimLeft(data, "\ufeff"), "\x1a")
+	line := 0
+	for text := range bytes.Lines(data) {
+		line++
+		// Guessing a legacy encoding could turn a rule into one that matches nothing.
+		if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+			return nil, fmt.Errorf("line %d is not UTF-8 or UTF-16 text; save the file as UTF-8", line)
+		}
+	}
+	return data, nil
+}
+
+func utf16Order(data []byte) (unicode.Endianness, bool) {
+	if len(data) < 2 {
+		return unicode.LittleEndian, false
+	}
+	if data[0] == 0 || data[0] == 0xfe && data[1] == 0xff {
+		return unicode.BigEndian, true
+	}
+	return unicode.LittleEndian, data[1] == 0 || data[0] == 0xff && data[1] == 0xfe
+}
