@@ -125,8 +125,8 @@ func (l list) objects() []Object {
 	return objects
 }
 
-// Extra returns the root's other keys, along with a "nodes" or "edges" that is not a list.
-func (c *Canvas) Extra() Object {
+// extra returns the root's other keys, along with a "nodes" or "edges" that is not a list.
+func (c *Canvas) extra() Object {
 	extra := objectOf(c.root)
 	for _, l := range []list{c.nodes, c.edges} {
 		if !l.broken() {

@@ -64,9 +64,6 @@ func (o Object) String() string {
 	return "{" + strings.Join(parts, ",") + "}"
 }
 
-// IsZero reports whether the object has no fields.
-func (o Object) IsZero() bool { return len(o.fields) == 0 }
-
 // SetText sets a field to a string.
 func (o *Object) SetText(key, text string) { o.set(key, value{kind: kindString, raw: Quote(text)}) }
 
