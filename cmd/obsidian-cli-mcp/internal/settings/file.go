@@ -47,15 +47,42 @@ func toUTF8(data []byte) ([]byte, error) {
 		}
 	}
 	data = bytes.TrimRight(bytes.TrimLeft(data, "\ufeff"), "\x1a")
-	line := 0
+	clean, line := make([]byte, 0, len(data)), 0
 	for text := range bytes.Lines(data) {
 		line++
 		// Guessing a legacy encoding could turn a rule into one that matches nothing.
 		if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
 			return nil, fmt.Errorf("line %d is not UTF-8 or UTF-16 text; save the file as UTF-8", line)
 		}
+		text, ok := withPlainSpaces(text)
+		if !ok {
+			return nil, fmt.Errorf(`line %d has a no-break space inside a value; type an ordinary space, or write \u00a0 in double quotes if the name really has one`, line)
+		}
+		clean = append(clean, text...)
 	}
-	return data, nil
+	return clean, nil
+}
+
+const noBreakSpace = "\u00a0"
+
+// withPlainSpaces mends the layout of a line that was copied from a web page.
+// Between two words it cannot tell which kind of space the name has, and fails.
+func withPlainSpaces(line []byte) ([]byte, bool) {
+	var mended []byte
+	for inComment := false; ; {
+		before, after, found := bytes.Cut(line, []byte(noBreakSpace))
+		mended = append(mended, before...)
+		if !found {
+			return mended, true
+		}
+		inComment = inComment || bytes.HasPrefix(before, []byte("#")) || bytes.Contains(before, []byte(" #"))
+		before, line = bytes.TrimSpace(before), bytes.TrimLeft(after, noBreakSpace)
+		afterPunctuation := len(before) == 0 || bytes.ContainsAny(before[len(before)-1:], ":-,[{")
+		if !inComment && !afterPunctuation && len(bytes.TrimSpace(line)) > 0 {
+			return nil, false
+		}
+		mended = append(mended, bytes.Repeat([]byte(" "), 1+(len(after)-len(line))/len(noBreakSpace))...)
+	}
 }
 
 func utf16Order(data []byte) (unicode.Endianness, bool) {

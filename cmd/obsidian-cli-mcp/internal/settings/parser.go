@@ -47,8 +47,7 @@ func document(data []byte) (*yaml.Node, error) {
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil:
-			return nil, fmt.Errorf("not valid YAML: %s; indent with spaces, and put globs and Windows paths in 'single quotes'",
-				strings.TrimPrefix(err.Error(), "yaml: "))
+			return nil, fmt.Errorf("not valid YAML: %s; %s", strings.TrimPrefix(err.Error(), "yaml: "), syntaxHint(data))
 		case len(doc.Content) == 0 || isNull(doc.Content[0]):
 		case root != nil:
 			return nil, fmt.Errorf("line %d: a second YAML document begins here; remove the --- line", doc.Line)
@@ -56,6 +55,18 @@ func document(data []byte) (*yaml.Node, error) {
 			root = doc.Content[0]
 		}
 	}
+}
+
+func syntaxHint(data []byte) string {
+	for line := range bytes.Lines(data) {
+		switch {
+		case bytes.HasPrefix(line, []byte("```")):
+			return "remove the ``` lines"
+		case bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte("\t")):
+			return "indent with spaces, not tabs"
+		}
+	}
+	return "check the indentation, and put globs and Windows paths in 'single quotes'"
 }
 
 // walker converts nodes to plain values, guided by the Go type that each is for.

@@ -55,7 +55,9 @@ var mistakes = []struct{ text, want string }{
 	{"paths: {deny: [“Private”]}", "curly quotes"},
 	{`paths: {deny: ["Work\notes"]}`, "control character"},
 	{"paths: {deny: [*.pdf]}", "single quotes"},
-	{"paths:\n\tdeny: []", "not valid YAML: line 2"},
+	{"paths:\n\tdeny: []", "not tabs"},
+	{"```yaml\npreset: full\n```", "remove the ``` lines"},
+	{"paths: {deny: [My\u00a0Diary]}", "line 1 has a no-break space"},
 	{"preset: readonly", `did you mean "read-only"?`},
 	{"preset: full\npreset: read-only", "line 2: preset: already set on line 1"},
 	{"preset: full\n---\npaths: {deny: [A]}", "a second YAML document"},
@@ -144,6 +146,7 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 		"no final newline": strings.TrimSpace(clean),
 		"trailing spaces":  strings.ReplaceAll(clean, "\n", " \t\n"),
 		"no-break space":   strings.ReplaceAll(clean, "é", "é\u00a0"),
+		"from a web page":  strings.ReplaceAll(clean, " ", "\u00a0"),
 		"DOS end of file":  crlf + "\x1a",
 		"UTF-16LE":         utf16(unicode.LittleEndian, unicode.UseBOM),
 		"UTF-16BE":         utf16(unicode.BigEndian, unicode.UseBOM),
@@ -158,6 +161,7 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 // FuzzParse holds that whatever loads can be shown, and loads again the same.
 func FuzzParse(f *testing.F) {
 	f.Add(aliased)
+	f.Add(`vault: "My\u00a0Notes"`)
 	f.Add("tools: {allow: []}\njournal: {maxAge: 90m}\npaths: {deny: ['*.pdf', 'true', '“a”']}\nhttp: {tokens: [{name: a}]}")
 	for _, c := range mistakes {
 		f.Add(c.text)

@@ -22,7 +22,7 @@ func Format(config server.Config) ([]byte, error) {
 		return nil, err
 	}
 	err := encoder.Close()
-	return out.Bytes(), err
+	return bytes.ReplaceAll(out.Bytes(), []byte(noBreakSpace), []byte(`\u00a0`)), err
 }
 
 func nodeFor(v reflect.Value) *yaml.Node {
@@ -49,7 +49,7 @@ func nodeFor(v reflect.Value) *yaml.Node {
 		}
 	case reflect.String:
 		node.SetString(v.String())
-		if v.String() == "<<" || startsWithCurlyQuote(v.String()) {
+		if v.String() == "<<" || startsWithCurlyQuote(v.String()) || strings.Contains(v.String(), noBreakSpace) {
 			node.Style = yaml.DoubleQuotedStyle
 		}
 	default:
