@@ -12,7 +12,7 @@ import (
 
 func TestPagesAddUpToTheWholeCanvas(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		b := randomBoard(between(t, 1, 8), between(t, 0, 8), 3)
+		b := randomBoard(between(t, 1, 8), between(t, 0, 8), 1)
 		for i := range b.Nodes {
 			b.Nodes[i].Text = rapid.String().Draw(t, "text")
 		}
