@@ -123,3 +123,15 @@ func TestHeadingRenameFollowsSubpaths(t *testing.T) {
 		}
 	}
 }
+
+func TestRelink(t *testing.T) {
+	rename, err := markdown.RenameHeading("# Old\n", "Old", "It's new")
+	if err != nil {
+		t.Fatal(err)
+	}
+	note := framed("up: '[[N#Old]]'") + "![[N#old\\|x]] [t](N#Old) [t](<N#Old>) [[Other#Old]] [[N#Older]] `[[N#Old]]`"
+	want := framed("up: '[[N#It''s new]]'") + "![[N#It's new\\|x]] [t](N#It's%20new) [t](<N#It's new>) [[Other#Old]] [[N#Older]] `[[N#Old]]`"
+	if got, err := rename.Relink(note, func(target string) bool { return target == "N" }); got != want || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+}

@@ -16,11 +16,6 @@ func Retarget(text string, link Link, target string) (Splice, error) {
 	return rewrite(text, link, link.path, target)
 }
 
-// Resubpath returns the splice that gives a link another subpath, '#' included.
-func Resubpath(text string, link Link, subpath string) (Splice, error) {
-	return rewrite(text, link, link.subpath, subpath)
-}
-
 // Display returns the text a link shows in place of its target, if it has any.
 func (l Link) Display(text string) (Span, bool) {
 	if l.yaml == yamlEscaped || l.Definition || !l.Markdown && strings.Contains(l.Target, "|") {
