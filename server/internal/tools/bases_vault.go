@@ -1,0 +1,73 @@
+package tools
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/base"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+)
+
+// baseVault shows a base the caller's view of the index, and so nothing that policy hides.
+type baseVault struct{ view *index.View }
+
+func (v baseVault) Paths() []string { return v.view.Paths() }
+
+func (v baseVault) Resolve(target, from string) (string, bool) {
+	return v.view.Resolver().Resolve(target, from)
+}
+
+func (v baseVault) File(path string) base.File {
+	stat, _ := v.view.File(path)
+	file := base.File{
+		Size: stat.Size, Created: time.Unix(0, stat.Created), Modified: time.Unix(0, stat.Modified),
+		Properties: baseObject(v.view.Properties(path)), Tags: v.view.SpelledTags(path),
+	}
+	for _, link := range v.view.Outlinks(path) {
+		file.Links = append(file.Links, base.Link{Target: link.Target, Subpath: link.Subpath, Embed: link.Embed})
+	}
+	return file
+}
+
+func (v baseVault) Backlinks(path string) []string {
+	var sources []string
+	for _, link := range v.view.Backlinks(path) {
+		sources = append(sources, link.Path)
+	}
+	slices.Sort(sources)
+	return slices.Compact(sources)
+}
+
+func baseObject(properties markdown.Properties) base.Object {
+	object := make(base.Object, len(properties))
+	for i, property := range properties {
+		object[i] = base.Field{Name: property.Name, Value: baseValue(property.Value)}
+	}
+	return object
+}
+
+func baseValue(value markdown.Value) base.Value {
+	switch value.Kind {
+	case markdown.Null:
+		return nil
+	case markdown.Bool:
+		return value.Text == "true"
+	case markdown.Number:
+		// As in note_read, a number such as the postcode 01234 stays text.
+		written, _ := value.MarshalJSON()
+		if n, err := strconv.ParseFloat(string(written), 64); err == nil {
+			return n
+		}
+	case markdown.List:
+		items := make([]base.Value, len(value.Items))
+		for i, item := range value.Items {
+			items[i] = baseValue(item)
+		}
+		return items
+	case markdown.Map:
+		return baseObject(value.Fields)
+	}
+	return value.Text
+}
