@@ -1,0 +1,65 @@
+package vault
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"syscall"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
+)
+
+// explain turns a store's error about path into one that a caller can act on.
+func explain(err error, path string) error {
+	if _, coded := errors.AsType[*fault.Error](err); coded || err == nil {
+		return err
+	}
+	switch {
+	case errors.Is(err, store.ErrOutcomeUnknown):
+		return fault.OutcomeUnknown.Errorf("%q may or may not have been written (%w); do not assume either: the next write first rolls this change back, so check that Obsidian responds and then send it again", path, err)
+	case errors.Is(err, store.ErrUnavailable):
+		return fault.AppUnavailable.Errorf("%w; open this vault in Obsidian with its command line interface turned on, or set backend to files", err)
+	case errors.Is(err, store.ErrNoAnswer):
+		return fault.AppUnavailable.Errorf("%w; close any dialog in Obsidian or restart it, then try again", err)
+	case errors.Is(err, store.ErrExists):
+		return fault.Exists.Errorf("%q has just been taken by another file; choose another name", path)
+	case errors.Is(err, store.ErrChanged):
+		return fault.Conflict.Errorf("%q was changed by something else during this call; read it again and retry", path)
+	case errors.Is(err, store.ErrEvicted):
+		return notDownloaded(path)
+	case errors.Is(err, store.ErrTooLarge):
+		return fault.TooLarge.Errorf("%q is too large; raise limits.noteBytes or split the file", path)
+	case errors.Is(err, store.ErrNotFolder):
+		return fault.Exists.Errorf("a file stands where %q needs a folder; choose another path", path)
+	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
+		return fault.Denied.Errorf("the system denies access to %q (%w); check the permissions of the file and its folder", path, bare(err))
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+		return fault.Internal.Errorf("the disk is full (%w); free some space and try again", bare(err))
+	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		return err
+	case path == "":
+		return fault.Internal.Errorf("%w; run `obsidian-cli-mcp doctor`", bare(err))
+	}
+	return fault.Internal.Errorf("%q: %w; run `obsidian-cli-mcp doctor`", path, bare(err))
+}
+
+// bare drops the path from a system error, since it may tell a remote caller where the vault lies.
+func bare(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+func hidden(path string) error {
+	return fault.Denied.Errorf("%q is outside what this server may reach; call note_list to see the files that it can", path)
+}
+
+func readOnly(path string) error {
+	return fault.Denied.Errorf("%q is read-only for this caller (paths.readOnly); work on a copy elsewhere, or change that setting", path)
+}
+
+func notDownloaded(path string) error {
+	return fault.Conflict.Errorf("%q is not downloaded from iCloud; open it in Finder or Obsidian, then try again", path)
+}

@@ -1,0 +1,95 @@
+package vault
+
+import (
+	"bytes"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
+)
+
+// File is a file within a Draft.
+type File struct {
+	draft  *Draft
+	origin store.Found // as it is in the vault; no Path for a new file
+	path   string      // "" once erased
+	data   []byte
+	loaded bool // data is the whole file
+	linked bool // the caller named it through a symlink
+}
+
+// Path returns where the file is now.
+func (f *File) Path() string { return f.path }
+
+// Text returns the file's text as it is now, a byte order mark included.
+func (f *File) Text() string {
+	text, _ := markdown.Decode(f.data)
+	return text
+}
+
+// SetText replaces the file's text. It refuses to break a note's valid frontmatter.
+func (f *File) SetText(text string) error {
+	view := f.draft.view
+	old := f.Text()
+	switch {
+	case text == old:
+		return nil
+	case !view.guard.Writable(f.path):
+		return readOnly(f.path)
+	case int64(len(text)) > view.vault.options.NoteBytes:
+		return view.tooLarge(f.path, int64(len(text)))
+	}
+	if err := f.checkText(); err != nil {
+		return err
+	}
+	if Extension(f.path) == Note {
+		if err := checkFrontmatter(f.path, old, text); err != nil {
+			return err
+		}
+	}
+	f.data = []byte(text)
+	return nil
+}
+
+// checkText refuses a file that an edit could damage.
+func (f *File) checkText() error {
+	if !f.loaded {
+		return f.draft.view.tooLarge(f.path, f.origin.Size)
+	}
+	if _, encoding := markdown.Decode(f.data); encoding != "" || !utf8.Valid(f.data) {
+		return fault.InvalidArgument.Errorf("%q is not UTF-8 (it reads as %s), so an edit could damage it; save it as UTF-8 first", f.path, encoding)
+	}
+	return nil
+}
+
+func (f *File) hash() string {
+	if f.origin.Path != "" && (!f.loaded || bytes.Equal(f.data, f.origin.Data)) {
+		return f.origin.Hash
+	}
+	return store.Hash(f.data)
+}
+
+func checkFrontmatter(path, old, edited string) error {
+	if !strings.HasPrefix(strings.TrimPrefix(old, "\ufeff"), "---") {
+		return nil
+	}
+	before := markdown.Scan(old)
+	block := strings.TrimPrefix(old[:before.Body], "\ufeff")
+	if block == "" || before.FrontmatterError() != nil || strings.HasSuffix(block, "\n") && strings.HasPrefix(edited, old[:before.Body]) {
+		return nil
+	}
+	after := markdown.Scan(edited)
+	if err := after.FrontmatterError(); err != nil {
+		return fault.InvalidArgument.Errorf("this edit would break the frontmatter of %q (%w); change properties with note_set_frontmatter", path, err)
+	}
+	// Removing the block whole is fine; leaving its lines behind as text is not.
+	_, yaml, _ := strings.Cut(block, "\n")
+	yaml = strings.TrimSpace(yaml[:max(strings.LastIndex(yaml, "---"), 0)])
+	if strings.TrimPrefix(edited[:after.Body], "\ufeff") == "" && len(before.Properties) > 0 &&
+		strings.Count(edited, yaml) > strings.Count(old[before.Body:], yaml) {
+		return fault.InvalidArgument.Errorf("this edit would turn the frontmatter of %q into plain text; keep its two --- lines first in the note, and edit below them", path)
+	}
+	return nil
+}

@@ -1,0 +1,190 @@
+package vault
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
+)
+
+// The states of a past change.
+const (
+	Applied     = "applied"
+	Undone      = "undone"
+	Interrupted = "interrupted" // rolled back, but for the files in Kept
+	Permanent   = "permanent"   // its files have been erased from the journal
+)
+
+// Past is a change in the journal.
+type Past struct {
+	ID     string
+	Time   time.Time
+	Caller string
+	Tool   string
+	Files  []string
+	State  string
+	Kept   []string
+	Undoes string
+}
+
+// MayUse reports whether the caller's policy allows a tool.
+type MayUse func(tool string) bool
+
+// shows reports whether a past change exists for the caller.
+func (v *View) shows(entry *journal.Entry, mayUse MayUse) bool {
+	if v.caller.Remote() {
+		if entry.Caller != v.caller.Name || entry.Transport != v.caller.Transport || !mayUse(entry.Tool) ||
+			slices.ContainsFunc(entry.Tools, func(tool string) bool { return !mayUse(tool) }) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(entry.Paths(), func(path string) bool { return !v.guard.Visible(path) })
+}
+
+// History returns the changes that the caller may see, newest first: all of
+// them, or those of the file at name, which need not exist any more.
+func (v *View) History(name string, mayUse MayUse) ([]Past, error) {
+	concerns := func([]string) bool { return true }
+	if name != "" {
+		cleaned, err := Clean(name)
+		if err != nil {
+			return nil, err
+		}
+		if !v.guard.Reachable(cleaned) && !v.guard.Visible(cleaned+Note) {
+			return nil, hidden(cleaned)
+		}
+		wanted := store.Fold(cleaned)
+		concerns = func(paths []string) bool {
+			return slices.ContainsFunc(paths, func(path string) bool {
+				path = store.Fold(path)
+				return path == wanted || path == wanted+Note || inFolder(path, wanted)
+			})
+		}
+	}
+	entries, err := v.vault.journal.Entries()
+	if err != nil {
+		return nil, explain(err, "")
+	}
+	var history []Past
+	undone := map[string]bool{}
+	for entry := range entries {
+		past := Past{ID: entry.ID, Time: entry.Time, Caller: entry.Caller, Tool: entry.Tool, Files: entry.Paths(), State: Applied, Kept: entry.Kept, Undoes: entry.Undoes}
+		switch {
+		case len(entry.Kept) > 0:
+			past.State = Interrupted
+		case undone[entry.ID]:
+			past.State = Undone
+		case entry.Permanent:
+			past.State = Permanent
+		}
+		if past.State == Applied || past.State == Permanent {
+			undone[entry.Undoes] = true
+		}
+		if v.shows(entry, mayUse) && concerns(past.Files) {
+			history = append(history, past)
+		}
+	}
+	return history, nil
+}
+
+// LastChange returns what the latest change that the caller may see did to the file at path.
+func (v *View) LastChange(path string, mayUse MayUse) (Effect, error) {
+	entries, err := v.vault.journal.Entries()
+	if err != nil {
+		return Effect{}, explain(err, "")
+	}
+	for header := range entries {
+		i := slices.IndexFunc(header.Files, func(file journal.File) bool { return file.To == path })
+		if i < 0 || len(header.Kept) > 0 || !v.shows(header, mayUse) {
+			continue
+		}
+		if entry, err := v.vault.journal.Load(header.ID); err == nil && entry.Files[i].HasPatch {
+			return effectOf(entry.Files[i], entry.Files[i].Result()), nil
+		}
+		break
+	}
+	return Effect{}, fault.NotFound.Errorf("the journal holds no change of yours to the text of %q; compare it with content or otherPath", path)
+}
+
+// Undo plans to restore what a past change replaced. With no id it takes the
+// latest that is neither an undo nor undone, so that repeating it walks back.
+func (d *Draft) Undo(ctx context.Context, id string, mayUse MayUse) error {
+	if id == "" {
+		history, err := d.view.History("", mayUse)
+		if err != nil {
+			return err
+		}
+		i := slices.IndexFunc(history, func(past Past) bool { return past.Undoes == "" && past.State != Undone && past.State != Interrupted })
+		if i < 0 {
+			return fault.NotFound.Errorf("the journal holds no change left to undo; `obsidian-cli-mcp history` lists what it has")
+		}
+		id = history[i].ID
+	}
+	entry, err := d.view.vault.journal.Load(id)
+	switch {
+	case errors.Is(err, fs.ErrNotExist), err == nil && !d.view.shows(entry, mayUse):
+		return fault.NotFound.Errorf("the journal holds no change %q; it may have been pruned, so list the changes that are left", id)
+	case err != nil:
+		return explain(err, "")
+	case entry.Permanent:
+		return fault.Conflict.Errorf("change %s cannot be undone, because a hard delete erased its files; restore them from a backup", id)
+	case len(entry.Kept) > 0:
+		return fault.Conflict.Errorf("change %s was interrupted and is rolled back already; check by hand the files that were kept: %s", id, some(entry.Kept))
+	}
+	for _, path := range entry.Paths() {
+		if !d.view.guard.Writable(path) {
+			return readOnly(path)
+		}
+	}
+	reversal, err := d.view.vault.reverse(ctx, entry)
+	if err != nil {
+		return err
+	}
+	if changed := reversal.changedSince(); len(changed) > 0 {
+		return fault.Conflict.Errorf("changed since change %s: %s; undo the later changes first, or edit by hand", id, some(changed))
+	}
+	d.undoes, d.folders = id, reversal.folders
+	for _, tool := range append(entry.Tools, entry.Tool) {
+		d.Begin(tool, "")
+	}
+	for _, ch := range reversal.changes {
+		file := &File{draft: d, path: ch.To, data: ch.after, loaded: ch.HasImage || ch.From == ""}
+		file.origin = store.Found{Entry: ch.origin, Data: ch.Image, Hash: ch.Before}
+		file.origin.Path = ch.From
+		if d.files = append(d.files, file); d.subject == nil {
+			d.subject = file
+		}
+	}
+	return nil
+}
+
+// changedSince quotes the files that are not as a finished change left them.
+func (r *reversal) changedSince() []string {
+	changed := slices.Clone(r.foreign)
+	filled := map[string]bool{}
+	for _, file := range r.entry.Files {
+		filled[file.To] = true
+		if file.To != "" && !journal.InTrash(file.To) && r.present[file.To].Hash != file.After {
+			changed = append(changed, file.To)
+		}
+	}
+	for _, file := range r.entry.Files {
+		if !filled[file.From] && r.present[file.From].Hash != "" {
+			changed = append(changed, file.From)
+		}
+	}
+	for i, path := range changed {
+		if journal.InTrash(path) {
+			path = "a file in the trash"
+		}
+		changed[i] = strconv.Quote(path)
+	}
+	slices.Sort(changed)
+	return slices.Compact(changed)
+}

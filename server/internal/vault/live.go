@@ -1,0 +1,75 @@
+package vault
+
+import (
+	"context"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/app"
+)
+
+// What follows needs the running app itself, not just a store.
+
+func errNeedsApp(what string) error {
+	return fault.AppUnavailable.Errorf("%s needs the Obsidian app; open this vault in it with its command line interface turned on, and set backend to auto or cli", what)
+}
+
+// Backend returns the route that a write would take now.
+func (v *View) Backend(ctx context.Context) (string, error) {
+	writer, err := v.vault.routes.writer(ctx)
+	if err != nil {
+		return "", err
+	}
+	return writer.backend, nil
+}
+
+func (v *View) liveApp(ctx context.Context, purpose string) (*app.Store, error) {
+	backend, err := v.Backend(ctx)
+	if err == nil && backend != BackendCLI {
+		err = errNeedsApp(purpose)
+	}
+	return v.vault.routes.app, err
+}
+
+// ActiveFile returns the file on the app's screen, or "" if there is none that the caller may see.
+func (v *View) ActiveFile(ctx context.Context) string {
+	live, err := v.liveApp(ctx, "")
+	if err != nil {
+		return ""
+	}
+	if path, err := live.ActiveFile(ctx); err == nil && path != "" && v.guard.Visible(path) {
+		return path
+	}
+	return ""
+}
+
+// VersionDiff compares two of File Recovery's versions of a file; 0 is the present one.
+func (v *View) VersionDiff(ctx context.Context, path string, from, to int) (string, error) {
+	if v.guard.Restricted() { // a version may date from when the note lay somewhere hidden
+		return "", fault.Denied.Errorf("File Recovery knows nothing of path rules, so from and to cannot be used under them; compare with content or otherPath")
+	}
+	live, err := v.liveApp(ctx, "reading File Recovery")
+	if err != nil {
+		return "", err
+	}
+	diff, err := live.VersionDiff(ctx, path, from, to)
+	return diff, explain(err, path)
+}
+
+// Eval runs JavaScript in the app, outside the journal and every path rule.
+func (v *View) Eval(ctx context.Context, code string, dryRun bool) (output string, command []string, err error) {
+	live, err := v.liveApp(ctx, "obsidian_eval")
+	if err != nil {
+		return "", nil, err
+	}
+	if dryRun {
+		return "", live.EvalCommand(code), nil
+	}
+	held, err := v.vault.acquire(ctx, lockTimeout)
+	if err != nil {
+		return "", nil, err
+	}
+	defer held.Release()
+	defer v.vault.catalog.distrust()
+	output, err = live.Eval(context.WithoutCancel(ctx), code)
+	return output, live.EvalCommand(code), explain(err, "")
+}

@@ -1,0 +1,235 @@
+package vault
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
+)
+
+// Move moves a file, or with AnyFile a folder too, and keeps every link to and
+// from it. to is a folder if it exists as one or ends in "/", else the new path.
+func (d *Draft) Move(ctx context.Context, name, extension, to string) error {
+	return d.relocateNamed(ctx, name, extension, func(from string, isFolder bool) (string, error) {
+		if strings.TrimSpace(to) == "" {
+			return "", fault.InvalidArgument.Errorf(`to is empty; give the new path, a folder, or "/" for the vault's root`)
+		}
+		cleaned, err := CleanFolder(to)
+		if err != nil {
+			return "", err
+		}
+		into := cleaned == "" || strings.HasSuffix(to, "/") || strings.HasSuffix(to, `\`)
+		if !into && (!isFolder || store.Fold(cleaned) != store.Fold(from)) {
+			if _, into, err = d.isFolder(ctx, cleaned); err != nil {
+				return "", err
+			}
+		}
+		switch {
+		case into:
+			return path.Join(cleaned, path.Base(from)), nil
+		case !d.view.guard.Reachable(cleaned) && !d.view.guard.Visible(cleaned+path.Ext(from)):
+			return "", hidden(cleaned)
+		case isFolder || extension == AnyFile && Extension(cleaned) != "" && (namesFileType(cleaned) || !namesFileType(from)):
+			return cleaned, nil
+		}
+		return WithExtension(cleaned, path.Ext(from))
+	})
+}
+
+// Rename is Move within the same folder, keeping a file's extension.
+func (d *Draft) Rename(ctx context.Context, name, extension, newName string) error {
+	return d.relocateNamed(ctx, name, extension, func(from string, isFolder bool) (string, error) {
+		cleaned, err := Clean(newName)
+		if err != nil {
+			return "", err
+		}
+		if strings.ContainsAny(newName, `/\`) {
+			return "", fault.InvalidArgument.Errorf("the name %q holds a folder; give only the new name, or use file_move or note_move", newName)
+		}
+		if cleaned = path.Join(FolderOf(from), cleaned); isFolder {
+			return cleaned, nil
+		}
+		return WithExtension(cleaned, path.Ext(from))
+	})
+}
+
+func (d *Draft) relocateNamed(ctx context.Context, name, extension string, destination func(from string, isFolder bool) (string, error)) error {
+	cleaned, err := Clean(name)
+	if err != nil {
+		return err
+	}
+	if extension == AnyFile {
+		folder, isFolder, err := d.isFolder(ctx, cleaned)
+		if err != nil {
+			return err
+		}
+		if isFolder {
+			to, err := destination(folder, true)
+			if err != nil {
+				return err
+			}
+			return d.moveFolder(ctx, folder, to)
+		}
+	}
+	want := d.view.wantText()
+	if IsAttachment(cleaned) {
+		want.Bytes = 0
+	}
+	file, err := d.claimWhole(ctx, cleaned, extension, want)
+	if err != nil {
+		return err
+	}
+	to, err := destination(file.path, false)
+	if err != nil {
+		return err
+	}
+	return d.keepingLinks(ctx, []*File{file}, func() error { return d.moveFile(ctx, file, to) })
+}
+
+func (d *Draft) isFolder(ctx context.Context, cleaned string) (spelt string, isFolder bool, err error) {
+	var found store.Found
+	switch guard := d.view.guard; {
+	case guard.Visible(cleaned):
+		found, err = d.lookup(ctx, cleaned, store.Want{})
+	case guard.Reachable(cleaned):
+		found, err = d.stored(ctx, cleaned, store.Want{})
+	}
+	if errors.Is(err, store.ErrNotFolder) {
+		return "", false, nil
+	}
+	return found.Path, found.Kind == store.Folder, explain(err, cleaned)
+}
+
+func (d *Draft) moveFile(ctx context.Context, file *File, to string) error {
+	if !d.view.guard.Writable(file.path) {
+		return readOnly(file.path)
+	}
+	found, err := d.destination(ctx, to, store.Want{})
+	if err != nil {
+		return err
+	}
+	if found.Path == file.path && found.Target == "" { // the same file, perhaps in another letter case
+		found = store.Found{Entry: store.Entry{Path: path.Join(FolderOf(file.path), path.Base(to))}}
+	}
+	if found.Kind != store.Missing {
+		return taken(found)
+	}
+	d.place(file, found)
+	return nil
+}
+
+// moveFolder moves the visible files one by one, so that whatever is hidden in
+// the folder, the server's own files included, stays where its rules expect it.
+func (d *Draft) moveFolder(ctx context.Context, from, to string) error {
+	switch guard := d.view.guard; {
+	case d.ifRevision != "":
+		return fault.InvalidArgument.Errorf("%q is a folder, which has no revision; leave ifRevision out", from)
+	case !guard.Reachable(to):
+		return hidden(to)
+	case inFolder(store.Fold(to), store.Fold(from)):
+		return fault.InvalidArgument.Errorf("the folder %q cannot move into itself; choose a place outside it", from)
+	case guard.Visible(from) && !guard.Writable(from):
+		return readOnly(from)
+	}
+	there, exists, err := d.isFolder(ctx, to)
+	if err != nil {
+		return err
+	}
+	if there == from && exists {
+		return d.respellFolder(ctx, from, path.Join(FolderOf(from), path.Base(to)))
+	}
+	if exists {
+		return taken(store.Found{Entry: store.Entry{Path: there}})
+	}
+	files, err := d.filesIn(ctx, from)
+	if err != nil {
+		return err
+	}
+	d.folder = to
+	err = d.keepingLinks(ctx, files, func() error {
+		for _, file := range files {
+			if err := d.moveFile(ctx, file, to+strings.TrimPrefix(file.path, from)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	// Whether a folder goes depends on the rules alone, or it would show what they hide.
+	for _, folder := range slices.Concat(d.view.vault.catalog.folders.Load().all, d.folders.Made) {
+		if (folder == from || inFolder(folder, from)) && d.view.guard.Owns(folder) {
+			if moved := to + strings.TrimPrefix(folder, from); d.view.guard.Writable(moved) {
+				if err := d.MakeFolder(ctx, moved); err != nil {
+					return err
+				}
+				d.folders.Removed = append(d.folders.Removed, folder)
+			}
+		}
+	}
+	if spelt, exists, err := d.isFolder(ctx, to); err == nil && exists {
+		to = spelt
+	}
+	d.folder = to
+	return nil
+}
+
+// filesIn tracks every visible file below folder.
+func (d *Draft) filesIn(ctx context.Context, folder string) ([]*File, error) {
+	outside := func(file string) bool { return !inFolder(file, folder) }
+	if _, err := d.Gather(ctx, func(indexed *index.View) []string { return slices.DeleteFunc(slices.Clone(indexed.Paths()), outside) }); err != nil {
+		return nil, err
+	}
+	paths, err := d.paths(ctx, 0)
+	if err != nil {
+		return nil, err
+	}
+	var files []*File
+	for _, inside := range slices.DeleteFunc(paths, outside) {
+		file := d.at(inside)
+		if file == nil {
+			found, err := d.finder().byPath(ctx, inside, AnyFile, store.Want{Hash: true})
+			if err != nil {
+				return nil, err
+			}
+			file = d.track(found)
+		}
+		files = append(files, file)
+	}
+	return files, nil
+}
+
+// respellFolder changes a folder's letter case. Links ignore case, but a
+// canvas names its files exactly.
+func (d *Draft) respellFolder(ctx context.Context, from, to string) error {
+	d.folder = to
+	if from == to {
+		return nil
+	}
+	if !d.view.guard.Owns(from) {
+		return fault.Denied.Errorf("path rules reach into %q, so its name cannot change; move its files one by one", from)
+	}
+	if len(d.tools) > 1 {
+		return fault.InvalidArgument.Errorf("a change of a folder's letter case cannot be part of a batch; make it in a call of its own")
+	}
+	d.folders.Respelt = append(d.folders.Respelt, journal.Rename{From: from, To: to})
+	paths, err := d.paths(ctx, 0)
+	if err != nil {
+		return err
+	}
+	moved := map[string]string{}
+	for _, file := range paths {
+		if inFolder(file, from) {
+			moved[file] = to + strings.TrimPrefix(file, from)
+		}
+	}
+	resolver := index.NewResolver(paths)
+	return d.relink(ctx, &relinker{moved: moved, before: resolver, after: resolver, respelling: true})
+}

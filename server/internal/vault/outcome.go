@@ -1,0 +1,118 @@
+package vault
+
+import (
+	"context"
+	"unicode/utf8"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
+)
+
+// Outcome is what a change did or, in a dry run, would do.
+type Outcome struct {
+	Backend  string
+	Path     string
+	Revision string
+	ChangeID string
+	Effects  []Effect
+	Commands [][]string
+	Warnings []string
+}
+
+// Effect is what a change does to one file or folder.
+type Effect struct {
+	Op   string // create, edit, move, trash, delete, mkdir or rmdir
+	Path string
+	From string
+	// Before and After are the file's text. Both are empty unless it is text.
+	Before, After []byte
+}
+
+func (d *Draft) outcome(changes []change, dryRun bool) *Outcome {
+	outcome := &Outcome{Path: d.folder}
+	if file := d.subject; file != nil {
+		gone := file.path == "" || journal.InTrash(file.path)
+		if outcome.Path = file.path; gone {
+			outcome.Path = file.origin.Path
+		}
+		if dryRun {
+			outcome.Revision = Revision(file.origin.Hash)
+		} else if !gone {
+			outcome.Revision = Revision(file.hash())
+		}
+	}
+	for _, ch := range changes {
+		if effect := effectOf(ch.File, ch.after); effect.Path != "" {
+			outcome.Effects = append(outcome.Effects, effect)
+		}
+	}
+	for _, folder := range d.folders.Respelt {
+		outcome.Effects = append(outcome.Effects, Effect{Op: "move", Path: folder.To, From: folder.From})
+	}
+	if len(outcome.Effects) == 0 {
+		for _, folder := range d.folders.Made {
+			outcome.Effects = append(outcome.Effects, Effect{Op: "mkdir", Path: folder})
+		}
+		for _, folder := range d.folders.Removed {
+			outcome.Effects = append(outcome.Effects, Effect{Op: "rmdir", Path: folder})
+		}
+	}
+	if outcome.Path == "" && len(outcome.Effects) == 1 {
+		outcome.Path = outcome.Effects[0].Path
+	}
+	return outcome
+}
+
+// effectOf describes a change without naming any path in the trash.
+func effectOf(file journal.File, after []byte) Effect {
+	effect := Effect{Op: "edit", Path: file.To, Before: file.Image, After: after}
+	switch {
+	case journal.InTrash(file.To):
+		effect = Effect{Op: "trash", Path: file.From, Before: file.Image}
+	case file.To == "" && !journal.InTrash(file.From):
+		effect = Effect{Op: "delete", Path: file.From, Before: file.Image}
+	case file.From == "" || journal.InTrash(file.From):
+		effect.Op, effect.Before = "create", nil
+	case file.From != file.To:
+		effect.Op, effect.From = "move", file.From
+	}
+	if !index.HasText(effect.Path) || !utf8.Valid(effect.Before) || !utf8.Valid(effect.After) {
+		effect.Before, effect.After = nil, nil
+	}
+	return effect
+}
+
+// showing is a request to bring a file up in the app once the change is made.
+type showing struct {
+	file     *File
+	required bool
+	opened   bool
+}
+
+// Show has the app open file after the change. The flag that it returns is set
+// once that has happened. If required, the call fails when there is no app.
+func (d *Draft) Show(file *File, required bool) (opened *bool, err error) {
+	d.show = &showing{file: file, required: required}
+	if d.writer.backend != BackendCLI && required {
+		return nil, errNeedsApp("showing a file")
+	}
+	return &d.show.opened, nil
+}
+
+func (d *Draft) finishShowing(ctx context.Context, outcome *Outcome, dryRun bool) error {
+	if d.show == nil || d.writer.backend != BackendCLI {
+		return nil
+	}
+	app, path := d.view.vault.routes.app, d.show.file.path
+	outcome.Commands = append(outcome.Commands, app.ShowCommand(path))
+	if dryRun {
+		return nil
+	}
+	err := explain(app.Show(ctx, path), path)
+	if d.show.opened = err == nil; err != nil && d.show.required && outcome.ChangeID == "" {
+		return err
+	} else if err != nil {
+		d.Warn("Obsidian did not show %q: %v", path, err)
+	}
+	return nil
+}

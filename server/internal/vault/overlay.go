@@ -1,0 +1,261 @@
+package vault
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
+)
+
+// overlay is a draft's picture of the vault: the view, with its changes on top.
+type overlay struct {
+	view     *View
+	files    []*File
+	byOrigin map[string]*File
+	arrived  map[string]*File // new and moved files, by folded path
+	folders  journal.Folders
+	seen     map[string]store.Found // the store's answers, since each may cost a CLI call
+	swept    bool
+}
+
+func newDraft(view *View, writer *writer) *Draft {
+	return &Draft{Settings: view.Settings, writer: writer, overlay: overlay{
+		view: view, byOrigin: map[string]*File{}, arrived: map[string]*File{}, seen: map[string]store.Found{},
+	}}
+}
+
+func (d *Draft) finder() finder { return finder{guard: d.view.guard, lookup: d.lookup, paths: d.paths} }
+
+// lookup is View.lookup as it would answer after the draft so far.
+func (d *Draft) lookup(ctx context.Context, wanted string, want store.Want) (store.Found, error) {
+	if !d.view.guard.Visible(wanted) {
+		return store.Found{}, hidden(wanted)
+	}
+	if file := d.arrived[store.Fold(wanted)]; file != nil {
+		return d.describe(ctx, file, want)
+	}
+	found, err := d.stored(ctx, wanted, want)
+	if err != nil {
+		return store.Found{}, err
+	}
+	if file := d.byOrigin[found.Path]; file != nil && file.path == found.Path {
+		described, err := d.describe(ctx, file, want)
+		described.Target = found.Target
+		return described, err
+	} else if file != nil {
+		return store.Found{Entry: store.Entry{Path: path.Join(FolderOf(found.Path), path.Base(wanted))}}, nil
+	}
+	if found.Kind != store.Missing {
+		return found, nil
+	}
+	if file := d.arrived[store.Fold(found.Path)]; file != nil { // by way of a symlinked folder
+		return d.describe(ctx, file, want)
+	}
+	return d.amongNewFolders(found)
+}
+
+// stored asks the store, unless it has already told us enough.
+func (d *Draft) stored(ctx context.Context, wanted string, want store.Want) (store.Found, error) {
+	found, known := d.seen[wanted]
+	if known && (found.Kind != store.File || (!want.Hash || found.Hash != "") && int64(len(found.Data)) >= min(want.Bytes, found.Size)) {
+		return found, nil
+	}
+	found, err := d.view.lookupAny(ctx, wanted, want)
+	if err == nil {
+		d.seen[wanted] = found
+	}
+	return found, err
+}
+
+// amongNewFolders spells a missing path by the folders that the draft makes.
+func (d *Draft) amongNewFolders(found store.Found) (store.Found, error) {
+	chain := append(slices.Clone(found.NewFolders), found.Path)
+	found.NewFolders = nil
+	parent := FolderOf(chain[0])
+	for i, next := range chain {
+		parent = path.Join(parent, path.Base(next))
+		folded := store.Fold(parent)
+		made := slices.IndexFunc(d.folders.Made, func(folder string) bool { return store.Fold(folder) == folded })
+		switch last := i == len(chain)-1; {
+		case made >= 0:
+			if parent = d.folders.Made[made]; last {
+				found.Kind = store.Folder
+			}
+		case last:
+		case d.arrived[folded] != nil:
+			return store.Found{}, store.ErrNotFolder
+		default:
+			found.NewFolders = append(found.NewFolders, parent)
+		}
+	}
+	found.Path = parent
+	return found, nil
+}
+
+// describe answers for a file that the draft knows, reading it if more is wanted now.
+func (d *Draft) describe(ctx context.Context, file *File, want store.Want) (store.Found, error) {
+	if !file.loaded && file.origin.Size <= want.Bytes {
+		found, err := d.stored(ctx, file.origin.Path, want)
+		if err != nil {
+			return store.Found{}, err
+		}
+		if found.Hash != file.origin.Hash {
+			return store.Found{}, store.ErrChanged
+		}
+		file.origin, file.data, file.loaded = found, found.Data, true
+	}
+	found := store.Found{Entry: file.origin.Entry, Data: file.data, Hash: file.hash()}
+	found.Path, found.Kind = file.path, store.File
+	if file.loaded {
+		found.Size = int64(len(file.data))
+	}
+	return found, nil
+}
+
+// track returns the draft's record of a file that lookup found, with its hash.
+func (d *Draft) track(found store.Found) *File {
+	if file := d.at(found.Path); file != nil {
+		return file
+	}
+	file := &File{draft: d, origin: found, path: found.Path, loaded: int64(len(found.Data)) == found.Size}
+	if file.loaded {
+		file.data = found.Data
+	} else {
+		file.origin.Data = nil
+	}
+	d.files, d.byOrigin[found.Path] = append(d.files, file), file
+	return file
+}
+
+// at returns the tracked file that is now at exactly this path, or nil.
+func (d *Draft) at(now string) *File {
+	for _, file := range []*File{d.byOrigin[now], d.arrived[store.Fold(now)]} {
+		if file != nil && file.path == now {
+			return file
+		}
+	}
+	return nil
+}
+
+// now returns where the file that the index knows at origin is, or "" if it is deleted.
+func (d *Draft) now(origin string) string {
+	file := d.byOrigin[origin]
+	switch {
+	case file == nil:
+		return origin
+	case journal.InTrash(file.path):
+		return ""
+	}
+	return file.path
+}
+
+// place puts file at a free path.
+func (d *Draft) place(file *File, free store.Found) {
+	d.folders.Made = append(d.folders.Made, free.NewFolders...)
+	d.relocate(file, free.Path)
+}
+
+func (d *Draft) relocate(file *File, to string) {
+	if d.arrived[store.Fold(file.path)] == file {
+		delete(d.arrived, store.Fold(file.path))
+	}
+	if file.path = to; to != "" && to != file.origin.Path {
+		d.arrived[store.Fold(to)] = file
+	}
+}
+
+// freshness is how old a sweep may be. The lock keeps other writers of ours
+// out, so one sweep serves a whole draft.
+func (d *Draft) freshness() time.Duration {
+	if d.swept {
+		return time.Minute
+	}
+	d.swept = d.view.vault.catalog.filled()
+	return 0
+}
+
+// paths returns the visible files after the draft so far, sorted.
+func (d *Draft) paths(ctx context.Context, _ time.Duration) ([]string, error) {
+	paths, err := d.view.paths(ctx, d.freshness())
+	return d.withChanges(paths, func(*File) bool { return true }), err
+}
+
+// withChanges maps the index's paths to the present ones, and adds those tracked files that also fit.
+func (d *Draft) withChanges(origins []string, also func(*File) bool) []string {
+	paths := make([]string, 0, len(origins))
+	for _, origin := range origins {
+		paths = append(paths, d.now(origin))
+	}
+	for _, file := range d.files {
+		if !journal.InTrash(file.path) && also(file) {
+			paths = append(paths, file.path)
+		}
+	}
+	slices.Sort(paths)
+	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return path == "" })
+}
+
+// Resolver resolves links among the visible files, as they are after the draft so far.
+func (d *Draft) Resolver(ctx context.Context) (*index.Resolver, error) {
+	paths, err := d.paths(ctx, 0)
+	return index.NewResolver(paths), err
+}
+
+// Gather opens the text files that a vault-wide edit must look at: those that
+// pick chooses from a fresh index, and any that the draft has touched already.
+// SetText refuses those that cannot be written.
+func (d *Draft) Gather(ctx context.Context, pick func(*index.View) []string) ([]*File, error) {
+	var origins []string
+	skipped, err := d.view.query(ctx, d.freshness(), func(indexed *index.View) error {
+		origins = slices.Clone(pick(indexed))
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	d.swept = true
+	for _, warning := range skipped {
+		d.Warn("%s; nothing in them was updated", warning)
+	}
+	if err := d.preload(ctx, origins); err != nil {
+		return nil, err
+	}
+	var files []*File
+	for _, now := range d.withChanges(origins, func(file *File) bool { return index.HasText(file.path) }) {
+		if file := d.at(now); file != nil && file.loaded {
+			files = append(files, file)
+		}
+	}
+	return files, nil
+}
+
+// preload tracks many text files at once, which takes the CLI few calls.
+func (d *Draft) preload(ctx context.Context, origins []string) error {
+	origins = slices.DeleteFunc(slices.Clone(origins), func(origin string) bool { return d.byOrigin[origin] != nil || !index.HasText(origin) })
+	if len(origins) == 0 {
+		return nil
+	}
+	found, errs := make([]store.Found, len(origins)), make([]error, len(origins))
+	err := d.view.vault.routes.reader.ReadAll(ctx, origins, d.view.vault.options.NoteBytes, func(i int, data []byte, err error) {
+		found[i] = store.Found{Entry: store.Entry{Path: origins[i], Kind: store.File, Size: int64(len(data))}, Data: data, Hash: store.Hash(data)}
+		errs[i] = err
+	})
+	if err != nil {
+		return explain(err, "")
+	}
+	for i, err := range errs {
+		switch {
+		case err == nil:
+			d.track(found[i])
+		case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, store.ErrTooLarge):
+			return explain(err, origins[i])
+		}
+	}
+	return nil
+}

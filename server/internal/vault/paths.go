@@ -1,0 +1,126 @@
+package vault
+
+import (
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+)
+
+// The extensions by which a tool says what kind of file it works on.
+const (
+	AnyFile = ""
+	Note    = ".md"
+	Canvas  = ".canvas"
+	Base    = ".base"
+)
+
+const (
+	maxPathBytes = 1024
+	maxNameBytes = 255
+)
+
+var attachmentExtensions = []string{
+	".pdf", ".avif", ".bmp", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp",
+	".flac", ".m4a", ".mp3", ".ogg", ".wav", ".webm", ".3gp", ".mkv", ".mov", ".mp4", ".ogv",
+}
+
+// Extension returns a path's extension in lower case, with its dot.
+func Extension(name string) string { return strings.ToLower(path.Ext(name)) }
+
+// IsAttachment reports whether name is of a type that Obsidian shows as an attachment.
+func IsAttachment(name string) bool { return slices.Contains(attachmentExtensions, Extension(name)) }
+
+// namesFileType reports whether name ends in a type of file, rather than in
+// the likes of "v1.2" or "Node.js".
+func namesFileType(name string) bool {
+	return IsAttachment(name) || slices.Contains([]string{Note, Canvas, Base, ".txt"}, Extension(name))
+}
+
+// WithExtension adds extension to name unless it is there, and refuses a name
+// that is plainly of another type.
+func WithExtension(name, extension string) (string, error) {
+	switch {
+	case extension == AnyFile || Extension(name) == strings.ToLower(extension):
+		return name, nil
+	case namesFileType(name):
+		return "", fault.InvalidArgument.Errorf("%q is not a %s file, and this call cannot work on or change to another type; use the tool for that type, or file_move", name, extension)
+	}
+	return name + extension, nil
+}
+
+// Clean gives a caller's path its one form, and refuses any that could leave the vault.
+func Clean(given string) (string, error) {
+	cleaned, err := CleanFolder(given)
+	if err == nil && cleaned == "" {
+		err = fault.InvalidArgument.Errorf("the path is empty; give one from the vault's root, such as Projects/Plan.md")
+	}
+	return cleaned, err
+}
+
+// CleanFolder is Clean for a folder: "", "." and "/" are the root, which is "".
+func CleanFolder(given string) (string, error) {
+	slashed := strings.ReplaceAll(given, `\`, "/")
+	switch {
+	case slashed == "/" || strings.TrimSpace(slashed) == "":
+		return "", nil
+	case len(given) > maxPathBytes:
+		return "", fault.InvalidArgument.Errorf("the path is longer than %d bytes; use a shorter one", maxPathBytes)
+	case strings.ContainsFunc(given, unicode.IsControl):
+		return "", fault.InvalidArgument.Errorf("the path %q holds a control character; remove it", given)
+	case slashed[0] == '/' || strings.HasPrefix(slashed, "~/") || len(slashed) > 2 && slashed[1:3] == ":/":
+		return "", fault.InvalidArgument.Errorf("%q is an absolute path; give it from the vault's root, such as Projects/Plan.md", given)
+	}
+	for segment := range strings.SplitSeq(slashed, "/") {
+		if segment == ".." {
+			return "", fault.InvalidArgument.Errorf(`%q holds "..", which could leave the vault; give the path from the vault's root`, given)
+		}
+	}
+	return strings.TrimPrefix(path.Clean("/"+norm.NFC.String(slashed)), "/"), nil
+}
+
+// checkNewName refuses a file or folder name that Obsidian would.
+func checkNewName(name string) error {
+	refused := ":"
+	if runtime.GOOS == "windows" {
+		refused = `:*"<>?|`
+		if strings.TrimRight(name, ". ") != name {
+			return fault.InvalidArgument.Errorf("Windows drops the dot or space that ends %q; leave it out", name)
+		}
+	}
+	if i := strings.IndexAny(name, refused); i >= 0 {
+		return fault.InvalidArgument.Errorf("Obsidian does not allow %q in a name such as %q; leave it out or use a dash", name[i:i+1], name)
+	}
+	if len(name) > maxNameBytes {
+		return fault.InvalidArgument.Errorf("the name %q is longer than %d bytes; use a shorter one", name, maxNameBytes)
+	}
+	return nil
+}
+
+// SplitWikilink takes the brackets, subpath and display text from "[[Plan#Goals|x]]".
+// Any other name is returned as it is.
+func SplitWikilink(name string) (target, subpath string) {
+	inner, opened := strings.CutPrefix(strings.TrimPrefix(strings.TrimSpace(name), "!"), "[[")
+	inner, closed := strings.CutSuffix(inner, "]]")
+	if !opened || !closed {
+		return name, ""
+	}
+	inner, _, _ = strings.Cut(inner, "|")
+	target, subpath, _ = strings.Cut(strings.TrimSuffix(inner, `\`), "#")
+	return strings.TrimPrefix(strings.TrimSpace(target), "/"), strings.TrimSpace(subpath)
+}
+
+// FolderOf returns the folder that holds file; the root is "".
+func FolderOf(file string) string { return file[:max(strings.LastIndexByte(file, '/'), 0)] }
+
+func inFolder(file, folder string) bool {
+	return folder == "" || len(file) > len(folder) && file[len(folder)] == '/' && strings.HasPrefix(file, folder)
+}
+
+// Revision is the form of a file's hash that callers see.
+func Revision(hash string) string { return hash[:min(len(hash), 16)] }

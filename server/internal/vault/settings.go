@@ -1,0 +1,116 @@
+package vault
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
+)
+
+// Settings reads the vault's own Obsidian settings, once per call.
+type Settings struct {
+	reader store.Store
+	raw    map[string][]byte
+}
+
+// AppSettings is app.json.
+type AppSettings struct {
+	AttachmentFolderPath string   `json:"attachmentFolderPath"`
+	NewFileLocation      string   `json:"newFileLocation"`
+	NewFileFolderPath    string   `json:"newFileFolderPath"`
+	NewLinkFormat        string   `json:"newLinkFormat"`
+	UseMarkdownLinks     bool     `json:"useMarkdownLinks"`
+	UserIgnoreFilters    []string `json:"userIgnoreFilters"`
+}
+
+// DailySettings is daily-notes.json, with its defaults filled in.
+type DailySettings struct {
+	Folder   string `json:"folder"`
+	Format   string `json:"format"`
+	Template string `json:"template"`
+}
+
+// TemplateSettings is templates.json, with its defaults filled in.
+type TemplateSettings struct {
+	Folder     string `json:"folder"`
+	DateFormat string `json:"dateFormat"`
+	TimeFormat string `json:"timeFormat"`
+}
+
+// App returns the settings of files and links.
+func (s *Settings) App(ctx context.Context) (AppSettings, error) {
+	var settings AppSettings
+	err := s.decode(ctx, "app.json", &settings)
+	return settings, err
+}
+
+// Daily returns the settings of daily notes.
+func (s *Settings) Daily(ctx context.Context) (DailySettings, error) {
+	var settings DailySettings
+	err := s.decode(ctx, "daily-notes.json", &settings)
+	settings.Folder, settings.Template = trimFolder(settings.Folder), trimFolder(settings.Template)
+	settings.Format = cmp.Or(strings.TrimSpace(settings.Format), "YYYY-MM-DD")
+	return settings, err
+}
+
+// Templates returns the settings of templates.
+func (s *Settings) Templates(ctx context.Context) (TemplateSettings, error) {
+	var settings TemplateSettings
+	err := s.decode(ctx, "templates.json", &settings)
+	settings.Folder = trimFolder(settings.Folder)
+	settings.DateFormat, settings.TimeFormat = cmp.Or(settings.DateFormat, "YYYY-MM-DD"), cmp.Or(settings.TimeFormat, "HH:mm")
+	return settings, err
+}
+
+// IsListProperty reports whether the vault gives a property the type of a list.
+func (s *Settings) IsListProperty(ctx context.Context, name string) (bool, error) {
+	var settings struct {
+		Types map[string]string `json:"types"`
+	}
+	err := s.decode(ctx, "types.json", &settings)
+	return slices.Contains([]string{"multitext", "tags", "aliases"}, settings.Types[name]), err
+}
+
+// decode refuses a broken file, since its defaults would put notes in the wrong place.
+func (s *Settings) decode(ctx context.Context, name string, into any) error {
+	if s.raw == nil {
+		files, err := s.reader.Settings(ctx)
+		if err != nil {
+			return explain(err, "the vault's settings")
+		}
+		s.raw = files
+	}
+	text, _ := markdown.Decode(s.raw[name])
+	if text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")); text == "" {
+		return nil
+	}
+	if err := json.Unmarshal([]byte(text), into); err != nil {
+		return fault.Conflict.Errorf("the vault's settings file %s is not valid (%w); repair it, or change that setting in Obsidian to have it written again", name, err)
+	}
+	return nil
+}
+
+// NewNoteFolder returns where the vault puts new notes. With no note on screen
+// to go by, "the current folder" is the root.
+func (a AppSettings) NewNoteFolder() string {
+	if a.NewFileLocation == "folder" {
+		return trimFolder(a.NewFileFolderPath)
+	}
+	return ""
+}
+
+// AttachmentFolder returns where the vault puts the attachments of a note.
+func (a AppSettings) AttachmentFolder(note string) string {
+	if setting := strings.TrimSpace(a.AttachmentFolderPath); setting == "." || strings.HasPrefix(setting, "./") {
+		return trimFolder(path.Join("/", FolderOf(note), setting))
+	}
+	return trimFolder(a.AttachmentFolderPath)
+}
+
+func trimFolder(setting string) string { return strings.Trim(strings.TrimSpace(setting), `/\`) }

@@ -1,0 +1,216 @@
+package vault
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
+)
+
+// View is the vault as one caller sees it, during one call. What the caller's
+// rules hide does not exist in it.
+type View struct {
+	*Settings
+	*sight
+	vault  *Vault
+	caller policy.Caller
+}
+
+// Text is a text file as read.
+type Text struct {
+	Path     string
+	Revision string
+	Text     string
+	Warnings []string
+}
+
+// VaultName returns the vault's name.
+func (v *View) VaultName() string { return v.vault.Name }
+
+// Visible reports whether the caller's rules show a clean path, whether or not it exists.
+func (v *View) Visible(path string) bool { return v.guard.Visible(path) }
+
+// Query runs read on the up-to-date index. The warnings name, in one notice,
+// what the index could not read.
+func (v *View) Query(ctx context.Context, read func(*index.View) error) (warnings []string, err error) {
+	return v.query(ctx, sweepInterval, read)
+}
+
+func (v *View) query(ctx context.Context, maxAge time.Duration, read func(*index.View) error) (warnings []string, err error) {
+	if v.guard.Restricted() {
+		ctx = WithProgress(ctx, nil) // its counts include hidden files
+	}
+	if err := v.vault.catalog.refresh(ctx, maxAge); err != nil {
+		return nil, err
+	}
+	err = v.scope.Read(func(indexed *index.View) error {
+		var skipped []string
+		for _, file := range indexed.Skipped() {
+			skipped = append(skipped, fmt.Sprintf("%q (%s)", file.Path, file.Reason))
+		}
+		for _, folder := range v.vault.catalog.folders.Load().unreadable {
+			if v.guard.Visible(folder) {
+				skipped = append(skipped, fmt.Sprintf("%q (the folder cannot be read)", folder))
+			}
+		}
+		if len(skipped) > 0 {
+			warnings = []string{fmt.Sprintf("skipped %d that could not be read: %s", len(skipped), some(skipped))}
+		}
+		return read(indexed)
+	})
+	return warnings, err
+}
+
+// some joins the first few items of a list that may be long.
+func some(items []string) string {
+	const shown = 5
+	if len(items) <= shown {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+}
+
+// paths returns the visible files, sorted, without waiting for a first index.
+func (v *View) paths(ctx context.Context, maxAge time.Duration) (paths []string, err error) {
+	if v.vault.catalog.filled() {
+		_, err = v.query(ctx, maxAge, func(indexed *index.View) error {
+			paths = slices.Clone(indexed.Paths())
+			return nil
+		})
+		return paths, err
+	}
+	files, _, err := v.vault.catalog.list(ctx)
+	for _, file := range files {
+		if v.guard.Visible(file.Path) {
+			paths = append(paths, file.Path)
+		}
+	}
+	slices.Sort(paths)
+	return paths, explain(err, "")
+}
+
+// Folder returns the folder that name means, as the vault spells it; the root is "".
+func (v *View) Folder(ctx context.Context, name string) (string, error) {
+	folder, err := CleanFolder(name)
+	if err != nil || folder == "" {
+		return "", err
+	}
+	if !v.guard.Reachable(folder) {
+		return "", hidden(folder)
+	}
+	if err := v.vault.catalog.refresh(WithProgress(ctx, nil), sweepInterval); err != nil {
+		return "", err
+	}
+	known := v.vault.catalog.folders.Load().all
+	if _, found := slices.BinarySearch(known, folder); found {
+		return folder, nil
+	}
+	found, err := v.lookupAny(ctx, folder, store.Want{})
+	if err != nil && !errors.Is(err, store.ErrNotFolder) {
+		return "", explain(err, folder)
+	}
+	if found.Kind == store.Folder {
+		return found.Path, nil
+	}
+	reachable := slices.DeleteFunc(slices.Clone(known), func(folder string) bool { return !v.guard.Visible(folder) })
+	return "", fault.NotFound.Errorf("there is no folder %q; %s", folder, suggest(folder, reachable))
+}
+
+// Find returns the file that name means to a read tool: a path with or without
+// its extension, or whatever a wikilink would reach.
+func (v *View) Find(ctx context.Context, name, extension string, want store.Want) (store.Found, error) {
+	return finder{guard: v.guard, lookup: v.lookup, paths: v.paths}.byName(ctx, name, extension, want)
+}
+
+// Resolve returns the path of the file that Find would.
+func (v *View) Resolve(ctx context.Context, name, extension string) (string, error) {
+	found, err := v.Find(ctx, name, extension, store.Want{})
+	return found.Path, err
+}
+
+// Read returns the text of the file that Find would, fresh from the store.
+func (v *View) Read(ctx context.Context, name, extension string) (Text, error) {
+	found, err := v.Find(ctx, name, extension, v.wantText())
+	if err != nil {
+		return Text{}, err
+	}
+	return v.decode(found)
+}
+
+// ReadPath is Read for a path that the vault's settings gave, so no other folder is tried.
+func (v *View) ReadPath(ctx context.Context, path, extension string) (Text, error) {
+	found, err := finder{guard: v.guard, lookup: v.lookup, paths: v.paths}.byPath(ctx, path, extension, v.wantText())
+	if err != nil {
+		return Text{}, err
+	}
+	return v.decode(found)
+}
+
+func (v *View) wantText() store.Want { return store.Want{Bytes: v.vault.options.NoteBytes, Hash: true} }
+
+func (v *View) decode(found store.Found) (Text, error) {
+	if found.Size > int64(len(found.Data)) {
+		return Text{}, v.tooLarge(found.Path, found.Size)
+	}
+	text := Text{Path: found.Path, Revision: Revision(found.Hash)}
+	var encoding string
+	if text.Text, encoding = markdown.Decode(found.Data); encoding != "" {
+		text.Warnings = []string{fmt.Sprintf("%q is not UTF-8 and was read as %s; save it as UTF-8 before editing it", found.Path, encoding)}
+	}
+	return text, nil
+}
+
+func (v *View) tooLarge(path string, size int64) error {
+	return fault.TooLarge.Errorf("%q would be %d bytes, over the limit of %d; split it, or raise limits.noteBytes", path, size, v.vault.options.NoteBytes)
+}
+
+// lookup finds a clean path that the caller may see.
+func (v *View) lookup(ctx context.Context, path string, want store.Want) (store.Found, error) {
+	if !v.guard.Visible(path) {
+		return store.Found{}, hidden(path)
+	}
+	return v.lookupAny(ctx, path, want)
+}
+
+// lookupAny also finds a folder that only leads to visible files. A path through
+// a symlink is judged by both its names; Path is then where it leads, and
+// Target the name that led there.
+func (v *View) lookupAny(ctx context.Context, path string, want store.Want) (store.Found, error) {
+	if !v.guard.Reachable(path) {
+		return store.Found{}, hidden(path)
+	}
+	found, err := v.vault.routes.reader.Find(ctx, path, want)
+	if several, ok := errors.AsType[*store.AmbiguousError](err); ok {
+		choices := slices.DeleteFunc(several.Choices, func(choice string) bool { return !v.guard.Reachable(choice) })
+		return store.Found{}, fault.Ambiguous.Errorf("%q fits %q; give one of them exactly", path, choices)
+	}
+	if err != nil {
+		return store.Found{}, err
+	}
+	if found.Kind != store.Folder && !v.guard.Visible(path) {
+		return store.Found{Entry: store.Entry{Path: path}}, nil
+	}
+	allowed := v.guard.Visible
+	if found.Kind == store.Folder {
+		allowed = v.guard.Reachable
+	}
+	if found.Kind == store.Foreign || found.Target != "" && !allowed(found.Target) || !allowed(found.Path) {
+		return store.Found{}, fault.Denied.Errorf("%q is not an ordinary file, or is a symlink that leads outside what this server may reach; call note_list to see the files that it can", path)
+	}
+	if found.Target != "" {
+		found.Path, found.Target = found.Target, found.Path
+		for i, folder := len(found.NewFolders)-1, found.Path; i >= 0; i-- {
+			folder = FolderOf(folder)
+			found.NewFolders[i] = folder
+		}
+	}
+	return found, nil
+}
