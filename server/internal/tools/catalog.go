@@ -1,0 +1,49 @@
+package tools
+
+import "slices"
+
+// Readers returns the default tools that change nothing.
+func Readers() []*Tool {
+	return []*Tool{
+		noteRead.tool(),
+		// note_diff, file_read_binary_metadata (lead)
+
+		// search and lists (index)
+
+		// canvas_read (canvas)
+	}
+}
+
+// Writers returns the default tools that change the vault.
+func Writers() []*Tool {
+	return []*Tool{
+		noteCreate.tool(),
+		noteAppend.tool(),
+		// files (lead)
+
+		// edits, daily notes, tasks (markdown)
+
+		// canvases (canvas)
+	}
+}
+
+// OptIn returns the tools that are listed only when the settings ask for them.
+func OptIn() []*Tool {
+	return []*Tool{
+		changeList.tool(),
+		changeUndo.tool(),
+		// changes, batches, attachment_read (lead)
+
+		// overview, context, graph (index)
+
+		// base_query (bases)
+
+		// tag_rename, heading_rename (markdown)
+	}
+}
+
+// EvalName is the tool that runs a caller's JavaScript. It has a switch of its own.
+const EvalName = "obsidian_eval"
+
+// All returns every tool.
+func All() []*Tool { return slices.Concat(Readers(), Writers(), OptIn()) }

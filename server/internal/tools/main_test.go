@@ -1,0 +1,9 @@
+package tools_test
+
+import (
+	"testing"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vaulttest"
+)
+
+func TestMain(m *testing.M) { vaulttest.Main(m) }

@@ -1,0 +1,179 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+)
+
+type noteReadInput struct {
+	Path      string `json:"path,omitzero" doc:"A path, or a name as in a wikilink"`
+	Date      string `json:"date,omitzero" doc:"Instead of path, a daily note: ISO date, today, yesterday or tomorrow"`
+	Heading   string `json:"heading,omitzero" doc:"Only this section; A#B is B under A"`
+	Block     string `json:"block,omitzero" doc:"Only the block with this id"`
+	StartLine int    `json:"startLine,omitzero" min:"1"`
+	EndLine   int    `json:"endLine,omitzero" min:"1"`
+	Outline   bool   `json:"outline,omitzero" doc:"Headings instead of text"`
+	Cursor    string `json:"cursor,omitzero" doc:"The last nextCursor"`
+}
+
+type noteReadResult struct {
+	Path       string              `json:"path"`
+	Content    string              `json:"content"`
+	Revision   string              `json:"revision"`
+	Properties markdown.Properties `json:"properties"`
+	StartLine  int                 `json:"startLine"`
+	EndLine    int                 `json:"endLine"`
+	TotalLines int                 `json:"totalLines"`
+	Headings   []outlineHeading    `json:"headings,omitzero"`
+	NextCursor string              `json:"nextCursor,omitzero"`
+	Warnings   []string            `json:"warnings,omitzero"`
+}
+
+type outlineHeading struct {
+	Text  string `json:"text"`
+	Level int    `json:"level"`
+	Line  int    `json:"line"`
+}
+
+var noteRead = Read[noteReadInput, noteReadResult]{
+	Name: "note_read",
+	Doc:  "Read a note, or one heading, block or line range of it, with its properties and revision. Long text continues by nextCursor.",
+	Run: func(ctx context.Context, c *Call, in noteReadInput) (noteReadResult, error) {
+		if count(in.Heading != "", in.Block != "", in.StartLine+in.EndLine > 0, in.Outline) > 1 {
+			return noteReadResult{}, fault.InvalidArgument.Errorf("give only one of heading, block, startLine with endLine, and outline")
+		}
+		note, err := in.read(ctx, c)
+		if err != nil {
+			return noteReadResult{}, err
+		}
+		doc := markdown.Scan(note.Text)
+		result := noteReadResult{Path: note.Path, Revision: note.Revision, Properties: doc.Properties, TotalLines: markdown.LineCount(note.Text), Warnings: note.Warnings}
+		if err := doc.FrontmatterError(); err != nil {
+			result.Warnings = append(result.Warnings, "the properties cannot be read: "+clip(err.Error(), 200))
+		}
+		if sizeOf(result.Properties) > c.ResultBytes/3 {
+			result.Properties = nil
+			result.Warnings = append(result.Warnings, "the properties are too large to repeat here; they are at the start of the note's text")
+		}
+		const lineNumberBytes = 24
+		room := c.ResultBytes - sizeOf(result) - lineNumberBytes
+		if in.Outline {
+			err = result.addOutline(doc, in.Cursor, room)
+		} else {
+			err = result.addText(doc, in, room)
+		}
+		return result, err
+	},
+}
+
+func (in noteReadInput) read(ctx context.Context, c *Call) (vault.Text, error) {
+	if (in.Path == "") == (in.Date == "") {
+		return vault.Text{}, fault.InvalidArgument.Errorf(`give either "path", such as Projects/Plan.md, or "date" for a daily note`)
+	}
+	if in.Path != "" {
+		return c.Read(ctx, in.Path, vault.Note)
+	}
+	day, err := parseDay(in.Date)
+	if err != nil {
+		return vault.Text{}, err
+	}
+	path, err := dailyPath(ctx, c.Settings, day)
+	if err != nil {
+		return vault.Text{}, err
+	}
+	note, err := c.ReadPath(ctx, path, vault.Note)
+	if fault.Is(err, fault.NotFound) {
+		err = fault.NotFound.Errorf("there is no daily note %q; daily_open or daily_append creates it", path)
+	}
+	return note, err
+}
+
+func (r *noteReadResult) addText(doc *markdown.Doc, in noteReadInput, room int) error {
+	span, err := in.span(doc, r.TotalLines)
+	if err != nil {
+		return err
+	}
+	var offset int
+	if r.Content, offset, r.NextCursor, err = pageText(span.In(doc.Text), r.Revision, in.Cursor, room); err != nil {
+		return err
+	}
+	r.StartLine = 1 + strings.Count(doc.Text[:span.Start+offset], "\n")
+	r.EndLine = r.StartLine + markdown.LineCount(r.Content) - 1
+	return nil
+}
+
+func (in noteReadInput) span(doc *markdown.Doc, totalLines int) (markdown.Span, error) {
+	if _, subpath := vault.SplitWikilink(in.Path); subpath != "" && in.Heading+in.Block == "" && in.StartLine+in.EndLine == 0 {
+		if id, isBlock := strings.CutPrefix(subpath, "^"); isBlock {
+			in.Block = id
+		} else {
+			in.Heading = subpath
+		}
+	}
+	switch first, last := cmp.Or(in.StartLine, 1), cmp.Or(in.EndLine, totalLines); {
+	case in.Heading != "":
+		section, err := doc.Section(in.Heading)
+		return section.Body, noteFault(err)
+	case in.Block != "":
+		span, err := doc.Block(in.Block)
+		return span, noteFault(err)
+	case in.StartLine+in.EndLine == 0 || first == 1 && totalLines == 0:
+		return markdown.Span{End: len(doc.Text)}, nil
+	case first > totalLines || last < first:
+		return markdown.Span{}, fault.InvalidArgument.Errorf("lines %d to %d are not in the note; it has lines 1 to %d", first, last, totalLines)
+	default:
+		return markdown.LineSpan(doc.Text, first, min(last, totalLines)), nil
+	}
+}
+
+func (r *noteReadResult) addOutline(doc *markdown.Doc, cursor string, room int) error {
+	next, err := readCursor(cursor, r.Revision)
+	if err != nil {
+		return err
+	}
+	const framing = 96
+	room -= framing
+	r.StartLine, r.EndLine, r.Headings = 1, r.TotalLines, []outlineHeading{}
+	for longest := room / 2; next < len(doc.Headings); next++ {
+		heading := doc.Headings[next]
+		item := outlineHeading{Text: clip(heading.Text, longest), Level: heading.Level, Line: heading.Line}
+		if room -= sizeOf(item) + 1; room < 0 && len(r.Headings) > 0 {
+			r.NextCursor = writeCursor(next, r.Revision)
+			break
+		}
+		r.Headings = append(r.Headings, item)
+	}
+	return nil
+}
+
+// noteFault gives a code to an error of the markdown package.
+func noteFault(err error) error {
+	target, isTarget := errors.AsType[*markdown.TargetError](err)
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, markdown.ErrTaskMoved):
+		return fault.Conflict.Errorf("%w", err)
+	case !isTarget:
+		return fault.InvalidArgument.Errorf("%w", err)
+	case target.Ambiguous:
+		return fault.Ambiguous.Errorf("%w", err)
+	}
+	return fault.NotFound.Errorf("%w", err)
+}
+
+// count returns how many of its arguments are true.
+func count(conditions ...bool) (n int) {
+	for _, holds := range conditions {
+		if holds {
+			n++
+		}
+	}
+	return n
+}

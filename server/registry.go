@@ -1,0 +1,188 @@
+package server
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/tools"
+)
+
+// registry holds every tool, and what each kind of caller is granted.
+type registry struct {
+	all    toolSet
+	local  *grant
+	remote map[string]*grant // by profile; "" is a caller with none
+}
+
+type toolSet = map[string]*tools.Tool
+
+// grant is one kind of caller's tools, paths and rate.
+type grant struct {
+	tools.Grant
+	guard *policy.Guard
+	rate  policy.Rate
+}
+
+// localRate only stops a runaway loop; no agent comes near it.
+var localRate = policy.Rate{PerMinute: 1_200_000, Burst: 100_000}
+
+func newRegistry(config Config, ceiling string, private []string) (*registry, error) {
+	r := &registry{all: setOf(tools.All()), remote: map[string]*grant{}}
+	guard, err := policy.NewGuard(config.Paths)
+	if err != nil {
+		return nil, err
+	}
+	allowed, err := r.preset("preset", config.Preset)
+	if err != nil {
+		return nil, err
+	}
+	if allowed, err = r.adjust("", allowed, config.Tools); err != nil {
+		return nil, err
+	}
+	if ceiling != "" {
+		below, err := r.preset("--preset", ceiling)
+		if err != nil {
+			return nil, err
+		}
+		allowed = intersect(allowed, below)
+	}
+	if !config.Eval.Enabled {
+		delete(allowed, tools.EvalName)
+	} else if guard.Restricted() {
+		return nil, errors.New("eval.enabled: obsidian_eval would bypass the rules under paths; turn it off, or remove those rules")
+	}
+
+	options := toolOptions(config, private)
+	r.local = &grant{Grant: tools.Grant{Options: options, Tools: allowed, HostFiles: map[string]bool{}}, guard: guard, rate: localRate}
+	for name := range allowed {
+		r.local.HostFiles[name] = true
+	}
+	everyone := &grant{Grant: tools.Grant{Options: options, Tools: maps.Clone(allowed)}, guard: guard, rate: config.RateLimit}
+	delete(everyone.Tools, tools.EvalName)
+	for _, name := range slices.Sorted(maps.Keys(config.Profiles)) {
+		if r.remote[name], err = r.narrow(everyone, "profiles."+name+".", config.Profiles[name]); err != nil {
+			return nil, err
+		}
+	}
+	r.remote[""] = everyone
+	return r, nil
+}
+
+// narrow applies a profile, which can take away but never add.
+func (r *registry) narrow(top *grant, key string, profile Profile) (*grant, error) {
+	narrowed := *top
+	var err error
+	if profile.Preset != "" {
+		if narrowed.Tools, err = r.preset(key+"preset", profile.Preset); err != nil {
+			return nil, err
+		}
+	}
+	if narrowed.Tools, err = r.adjust(key, narrowed.Tools, profile.Tools); err != nil {
+		return nil, err
+	}
+	narrowed.Tools = intersect(narrowed.Tools, top.Tools)
+	narrowed.HostFiles = map[string]bool{}
+	for _, name := range slices.Concat(profile.Tools.Allow, profile.Tools.Enable) {
+		narrowed.HostFiles[name] = true
+	}
+	if narrowed.guard, err = top.guard.Narrow(profile.Paths); err != nil {
+		return nil, fmt.Errorf("%s%w", key, err)
+	}
+	narrowed.rate = policy.Rate{
+		PerMinute: min(top.rate.PerMinute, cmp.Or(profile.RateLimit.PerMinute, top.rate.PerMinute)),
+		Burst:     min(top.rate.Burst, cmp.Or(profile.RateLimit.Burst, top.rate.Burst)),
+	}
+	return &narrowed, errors.Join(atLeast(key+"rateLimit.perMinute", narrowed.rate.PerMinute, 1), atLeast(key+"rateLimit.burst", narrowed.rate.Burst, 1))
+}
+
+// notSafeLocal are the default tools that the safe-local preset leaves out.
+var notSafeLocal = []string{
+	"file_read_binary_metadata", "canvas_remove", "note_transition",
+	"file_import", "attachment_import", "note_attach", "attachment_embed", "folder_create",
+	"file_move", "note_move", "file_rename", "note_rename", "file_delete", "note_delete",
+}
+
+func (r *registry) preset(key, name string) (toolSet, error) {
+	set := maps.Clone(r.all)
+	switch name {
+	case "read-only":
+		return intersect(set, setOf(tools.Readers())), nil
+	case "safe-local":
+		set = intersect(set, setOf(tools.Readers(), tools.Writers()))
+		maps.DeleteFunc(set, func(name string, _ *tools.Tool) bool { return slices.Contains(notSafeLocal, name) })
+	case "full":
+		for _, tool := range tools.OptIn() {
+			delete(set, tool.Name)
+		}
+	}
+	return set, oneOf(key, name, "read-only", "safe-local", "full", "extended")
+}
+
+func (r *registry) adjust(key string, set toolSet, rules policy.Tools) (toolSet, error) {
+	for list, names := range map[string][]string{"allow": rules.Allow, "enable": rules.Enable, "deny": rules.Deny} {
+		for _, name := range names {
+			if r.all[name] == nil {
+				return nil, fmt.Errorf("%stools.%s: there is no tool %q; did you mean %q?", key, list, name, fault.Nearest(name, slices.Sorted(maps.Keys(r.all))))
+			}
+		}
+	}
+	// Under a narrow preset, only tools.allow is deliberate enough to add obsidian_eval.
+	adjusted, added := maps.Clone(set), slices.DeleteFunc(slices.Clone(rules.Enable), func(name string) bool { return name == tools.EvalName })
+	if rules.Allow != nil {
+		adjusted, added = toolSet{}, rules.Allow
+	}
+	for _, name := range added {
+		adjusted[name] = r.all[name]
+	}
+	for _, name := range rules.Deny {
+		delete(adjusted, name)
+	}
+	return adjusted, nil
+}
+
+// grantOf returns what a caller may do. An unknown profile gets nothing.
+func (r *registry) grantOf(caller policy.Caller) *grant {
+	switch {
+	case !caller.Remote():
+		return r.local
+	case caller.Transport != "" && r.remote[caller.Profile] != nil:
+		return r.remote[caller.Profile]
+	}
+	return &grant{guard: r.local.guard}
+}
+
+// writes reports whether any granted tool changes the vault.
+func (g *grant) writes() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(g.Tools)), func(tool *tools.Tool) bool { return !tool.Hints.ReadOnly })
+}
+
+func toolOptions(config Config, private []string) tools.Options {
+	states := map[string]tools.WorkflowState{}
+	for name, state := range config.Workflow.States {
+		states[name] = tools.WorkflowState(state)
+	}
+	return tools.Options{
+		ResultBytes: config.Limits.ResultBytes,
+		Imports:     tools.ImportOptions{Roots: config.Imports.AllowedRoots, Private: private, MaxBytes: config.Imports.MaxBytes, Collision: config.Imports.Collision},
+		Workflow:    tools.WorkflowOptions{Property: config.Workflow.Property, States: states},
+	}
+}
+
+func setOf(lists ...[]*tools.Tool) toolSet {
+	set := toolSet{}
+	for _, tool := range slices.Concat(lists...) {
+		set[tool.Name] = tool
+	}
+	return set
+}
+
+func intersect(set, other toolSet) toolSet {
+	both := maps.Clone(set)
+	maps.DeleteFunc(both, func(name string, _ *tools.Tool) bool { return other[name] == nil })
+	return both
+}

@@ -1,0 +1,85 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+)
+
+// leastResultBytes leaves room for a result's fixed fields and some content.
+const leastResultBytes = 1000
+
+// validate checks the values that the registry does not.
+func (c Config) validate() error {
+	errs := []error{
+		oneOf("backend", c.Backend, "auto", vault.BackendCLI, vault.BackendFiles),
+		oneOf("delete.mode", c.Delete.Mode, "trash", "hard"),
+		oneOf("imports.collision", c.Imports.Collision, "increment", "error", "overwrite"),
+		atLeast("obsidian.timeout", c.Obsidian.Timeout, 10*time.Millisecond),
+		atLeast("journal.maxAge", c.Journal.MaxAge, time.Millisecond),
+		atLeast("journal.maxBytes", c.Journal.MaxBytes, 1),
+		atLeast("imports.maxBytes", c.Imports.MaxBytes, 1),
+		atLeast("limits.resultBytes", c.Limits.ResultBytes, leastResultBytes),
+		atLeast("limits.noteBytes", c.Limits.NoteBytes, 1),
+		atLeast("limits.requestBytes", c.Limits.RequestBytes, 1),
+		atLeast("rateLimit.perMinute", c.RateLimit.PerMinute, 1),
+		atLeast("rateLimit.burst", c.RateLimit.Burst, 1),
+		c.Workflow.validate(),
+	}
+	profiles := slices.Sorted(maps.Keys(c.Profiles))
+	for i, token := range c.HTTP.Tokens {
+		errs = append(errs, knownProfile(fmt.Sprintf("http.tokens[%d].profile", i), token.Profile, profiles))
+	}
+	for i, identity := range c.HTTP.Access.Identities {
+		errs = append(errs, knownProfile(fmt.Sprintf("http.access.identities[%d].profile", i), identity.Profile, profiles))
+	}
+	return errors.Join(errs...)
+}
+
+func (w WorkflowConfig) validate() error {
+	if strings.TrimSpace(w.Property) == "" {
+		return errors.New("workflow.property is empty; name the property that holds a note's state, such as status")
+	}
+	names := slices.Sorted(maps.Keys(w.States))
+	for _, name := range names {
+		if _, err := vault.CleanFolder(w.States[name].Folder); err != nil {
+			return fmt.Errorf("workflow.states.%s.folder: %w", name, fault.From(err).Cause)
+		}
+		for _, next := range w.States[name].Next {
+			if err := oneOf("workflow.states."+name+".next", next, names...); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func oneOf(key, value string, choices ...string) error {
+	if slices.Contains(choices, value) {
+		return nil
+	}
+	return fmt.Errorf("%s: unknown value %q; did you mean %q? The choices are %s", key, value, fault.Nearest(value, choices), strings.Join(choices, ", "))
+}
+
+func atLeast[N ~int | ~int64](key string, value, least N) error {
+	if value < least {
+		return fmt.Errorf("%s: %v is too small; use %v or more", key, value, least)
+	}
+	return nil
+}
+
+func knownProfile(key, name string, profiles []string) error {
+	switch {
+	case name == "":
+		return nil
+	case len(profiles) == 0:
+		return fmt.Errorf("%s: there is no profile %q; define it under profiles", key, name)
+	}
+	return oneOf(key, name, profiles...)
+}
