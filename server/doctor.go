@@ -1,0 +1,61 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/doctor"
+)
+
+// Check is one finding of Diagnose.
+type Check struct {
+	Name string `json:"name"`
+	// Status is ok, warn or fail. A warning leaves the server usable.
+	Status string `json:"status"`
+	Detail string `json:"detail"`
+	Remedy string `json:"remedy,omitzero"`
+}
+
+// Diagnose checks the Obsidian CLI, the app, the vault and the folders that the
+// server uses. With live it also makes every kind of write in a scratch folder
+// of the vault, and removes that again.
+func (s *Server) Diagnose(ctx context.Context, live bool) []Check {
+	var checks []Check
+	usable := true
+	for _, check := range doctor.Run(ctx, doctor.Setup{
+		Backend:     s.config.Backend,
+		Vault:       s.config.Vault,
+		Client:      s.vaultOptions.CLI,
+		StateDir:    s.options.StateDir,
+		ImportRoots: s.config.Imports.AllowedRoots,
+		Autocommit:  s.config.Git.Autocommit,
+	}, live) {
+		checks = append(checks, Check(check))
+		usable = usable && check.Status != doctor.Fail
+	}
+	if !usable {
+		return checks // the journal would only fail for the same reason
+	}
+	return append(checks, s.checkJournal(ctx)...)
+}
+
+func (s *Server) checkJournal(ctx context.Context) []Check {
+	changes, err := s.History(ctx, "", math.MaxInt32)
+	if err != nil {
+		return []Check{{"journal", doctor.Fail, err.Error(), "check the state folder's permissions, or choose another with OBSIDIAN_MCP_STATE_DIR"}}
+	}
+	var checks []Check
+	for _, change := range changes {
+		if len(change.Kept) > 0 {
+			checks = append(checks, Check{"journal", doctor.Warn,
+				fmt.Sprintf("change %s (%s) was interrupted and rolled back, but for files edited since: %s", change.ID, change.Tool, strings.Join(change.Kept, ", ")),
+				"look through those files, which may hold part of that change; their earlier text is in the journal"})
+		}
+	}
+	if checks == nil {
+		return []Check{{Name: "journal", Status: doctor.OK, Detail: "no change was left half done"}}
+	}
+	return checks
+}
