@@ -36,7 +36,7 @@ func OptIn() []*Tool {
 
 		// overview, context, graph (index)
 
-		// base_query (bases)
+		baseQuery.tool(),
 
 		// tag_rename, heading_rename (markdown)
 	}

@@ -2,9 +2,7 @@ package tools
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -12,16 +10,16 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/moment"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 )
 
 const baseTimeout = 30 * time.Second
 
-// A baseRequest is a call of base_query with its paths resolved and the base's text read.
-type baseRequest struct {
-	path, text, view, this string
-	now                    time.Time
-	offset, limit          int
-	maxBytes               int // of the result as JSON
+type baseQueryInput struct {
+	Path string `json:"path" doc:"A .base file, or its name as in a wikilink"`
+	View string `json:"view,omitzero" doc:"A view's name; default the first"`
+	This string `json:"this,omitzero" doc:"The note that embeds the base, for filters that use this"`
+	Paging
 }
 
 type baseResult struct {
@@ -30,10 +28,9 @@ type baseResult struct {
 	Views     []string     `json:"views,omitempty"`
 	Columns   []baseColumn `json:"columns"`
 	Rows      []baseRow    `json:"rows"`
-	Total     int          `json:"total"`
 	Groups    []baseGroup  `json:"groups,omitempty"`
-	Summaries base.Object  `json:"summaries,omitempty"`
-	Warnings  []string     `json:"warnings,omitempty"`
+	Summaries base.Object  `json:"summaries,omitzero"`
+	Page
 }
 
 type baseColumn struct {
@@ -53,38 +50,69 @@ type baseGroup struct {
 	Summaries base.Object `json:"summaries,omitempty"`
 }
 
-// queryBase gives as many of the requested rows as fit. The next page starts after the last of them.
-func queryBase(ctx context.Context, files *index.View, request baseRequest) (baseResult, error) {
-	view, err := base.Compile(request.text, request.view)
-	if err != nil {
-		return baseResult{}, baseFault(request.path, err)
-	}
-	ctx, cancel := context.WithTimeout(ctx, baseTimeout)
+var baseQuery = Read[baseQueryInput, baseResult]{
+	Name: "base_query",
+	Doc:  "Get the rows of a view of a .base file: its filters, formulas, sorting, groups and summaries are evaluated. The result also names the base's other views.",
+	Run: func(ctx context.Context, c *Call, in baseQueryInput) (baseResult, error) {
+		window, err := in.window(defaultLimit)
+		if err != nil {
+			return baseResult{}, err
+		}
+		source, err := c.Read(ctx, in.Path, vault.Base)
+		if err != nil {
+			return baseResult{}, err
+		}
+		view, err := base.Compile(source.Text, in.View)
+		if err != nil {
+			return baseResult{}, baseFault(source.Path, err)
+		}
+		const leastRowBytes = 30
+		query := base.Query{
+			Base: source.Path, Now: time.Now(), FormatDate: moment.Format,
+			Offset: window.offset, Count: min(window.limit, c.ResultBytes/leastRowBytes),
+		}
+		if in.This != "" {
+			if query.This, err = c.Resolve(ctx, in.This, vault.AnyFile); err != nil {
+				return baseResult{}, err
+			}
+		}
+		var found *base.Result
+		skipped, err := c.Query(ctx, func(files *index.View) (err error) {
+			query.Vault = baseVault{files}
+			found, err = runBase(ctx, view, query)
+			return err
+		})
+		if err != nil {
+			return baseResult{}, err
+		}
+		result := baseResult{Path: source.Path, View: view.Name, Views: view.Views, Rows: []baseRow{}, Summaries: found.Summaries}
+		result.Total = found.Total
+		if warnings := slices.Concat(source.Warnings, skipped, found.Warnings); len(warnings) > 0 {
+			result.Warnings = leading(warnings, c.ResultBytes/4)
+		}
+		for _, column := range view.Columns {
+			result.Columns = append(result.Columns, baseColumn{column.Name, column.DisplayName})
+		}
+		err = result.addRows(found, c.ResultBytes)
+		if next := window.offset + len(result.Rows); next < found.Total {
+			result.NextCursor = writeCursor(next, "")
+		}
+		return result, err
+	},
+}
+
+func runBase(ctx context.Context, view *base.View, query base.Query) (*base.Result, error) {
+	limited, cancel := context.WithTimeout(ctx, baseTimeout)
 	defer cancel()
-	found, err := view.Run(ctx, base.Query{
-		Vault: baseVault{files}, Base: request.path, This: request.this, Now: request.now,
-		FormatDate: moment.Format, Offset: request.offset, Count: request.limit,
-	})
-	if err != nil {
-		return baseResult{}, baseFault(request.path, err)
+	found, err := view.Run(limited, query)
+	if err == nil || ctx.Err() != nil {
+		return found, err
 	}
-	result := baseResult{
-		Path: request.path, View: view.Name, Views: view.Views, Rows: []baseRow{},
-		Total: found.Total, Summaries: found.Summaries, Warnings: found.Warnings,
-	}
-	for _, column := range view.Columns {
-		result.Columns = append(result.Columns, baseColumn{column.Name, column.DisplayName})
-	}
-	if skipped := files.Skipped(); len(skipped) > 0 {
-		result.Warnings = append(result.Warnings, fmt.Sprintf("%d files could not be read, so their properties, tags and links are missing; first %q", len(skipped), skipped[0].Path))
-	}
-	return result, result.addRows(found, request.maxBytes)
+	return nil, baseFault(query.Base, err)
 }
 
 func baseFault(path string, err error) error {
 	switch {
-	case errors.Is(err, context.Canceled):
-		return err
 	case errors.Is(err, context.DeadlineExceeded):
 		return fault.TooLarge.Errorf("%q took over %v; narrow its filters or simplify its formulas", path, baseTimeout)
 	case errors.Is(err, base.ErrTooLarge):
@@ -95,9 +123,10 @@ func baseFault(path string, err error) error {
 	return fault.InvalidArgument.Errorf("%q: %w", path, err)
 }
 
+// addRows adds as many rows as fit, each with its group.
 func (r *baseResult) addRows(found *base.Result, maxBytes int) error {
-	const reserved = 400 // for a cursor, the "groups" key and a warning
-	room := maxBytes - reserved - baseJSONSize(r)
+	const reserved = 200 // for a cursor, the "groups" key and a warning
+	room := maxBytes - reserved - sizeOf(r)
 	tooLarge := fault.TooLarge.Errorf("the columns, groups and summaries of %q do not fit in a result; shorten them or raise limits.resultBytes", r.Path)
 	if room < 0 {
 		return tooLarge
@@ -108,10 +137,10 @@ func (r *baseResult) addRows(found *base.Result, maxBytes int) error {
 			group := found.Groups[source.Group]
 			if row.Group = group.Value; source.Group == len(groups) {
 				groups = append(groups, baseGroup(group))
-				room -= baseJSONSize(baseGroup(group))
+				room -= sizeOf(baseGroup(group)) + 1
 			}
 		}
-		size := baseJSONSize(row)
+		size := sizeOf(row) + 1
 		if size > room && len(r.Rows) > 0 {
 			break
 		}
@@ -131,17 +160,11 @@ func (r *baseResult) addRows(found *base.Result, maxBytes int) error {
 func dropLargestCells(cells base.Object, size, room int) int {
 	savings := make([]int, len(cells))
 	for i, cell := range cells {
-		savings[i] = baseJSONSize(cell.Value) - baseJSONSize(nil)
+		savings[i] = sizeOf(cell.Value) - sizeOf(nil)
 	}
 	for size > room && slices.Max(savings) > 0 {
 		i := slices.Index(savings, slices.Max(savings))
 		size, cells[i].Value, savings[i] = size-savings[i], nil, 0
 	}
 	return size
-}
-
-// baseJSONSize counts a comma too.
-func baseJSONSize(v any) int {
-	encoded, _ := json.Marshal(v) // the evaluator gives only what JSON can hold
-	return len(encoded) + 1
 }
