@@ -147,3 +147,21 @@ func TestServiceThatCouldNotRunIsNotInstalled(t *testing.T) {
 		t.Error("something was installed")
 	}
 }
+
+func TestTheRemoteGuidesSettingsWouldStart(t *testing.T) {
+	guide, err := os.ReadFile("../../docs/remote-cloudflare.md")
+	examples := strings.Split(string(guide), "```yaml")[1:]
+	if err != nil || len(examples) == 0 {
+		t.Fatal("no examples", err)
+	}
+	for _, example := range examples {
+		settings, _, _ := strings.Cut(example, "```")
+		site := newHTTPSite(t, settings)
+		site.write("phone.token", site.ann)
+		// --print warns of whatever would stop the http command, and uses no network.
+		output, err := site.command(nil, "service", "--print", "--manager", "systemd").CombinedOutput()
+		if err != nil || strings.Contains(string(output), "would not start") {
+			t.Errorf("%v: %s", err, output)
+		}
+	}
+}
