@@ -33,14 +33,12 @@ type Problem struct {
 
 // Problems lists the ways in which the file departs from JSON Canvas 1.0, and the
 // nodes whose files cannot be found.
-func (c *Canvas) Problems(files Files) []Problem {
-	// Why a file cannot be found stays untold: a hidden one must look like a missing one.
-	discreet := func(path string) (string, error) {
-		found, err := files(path)
-		if err != nil {
+func (c *Canvas) Problems(exists func(path string) bool) []Problem {
+	files := func(path string) (string, error) {
+		if !exists(path) {
 			return "", errors.New("no such file in the vault")
 		}
-		return found, nil
+		return path, nil
 	}
 	isNode := func(id string) bool { return len(c.nodes.byID[id]) > 0 }
 	problems := []Problem{}
@@ -57,7 +55,7 @@ func (c *Canvas) Problems(files Files) []Problem {
 			id := item.text("id")
 			problem, faults := Problem{Node: id}, []error(nil)
 			if l.noun == "node" {
-				faults = nodeFaults(Object{item.members}, discreet)
+				faults = nodeFaults(Object{item.members}, files)
 			} else {
 				problem, faults = Problem{Edge: id}, edgeFaults(Object{item.members}, isNode)
 			}

@@ -54,14 +54,12 @@ func (c *Canvas) Put(change Change) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	for _, node := range nodes {
-		node.spellFiles(change.Files)
-	}
 	boxes := c.place(nodes, edges)
 
 	nodeEdit, edgeEdit := c.nodes.edit(), c.edges.edit()
 	var outcome Outcome
 	for _, node := range nodes {
+		node.spellFiles(change.Files)
 		if err := c.nodes.admit(node, func(o Object) []error { return nodeFaults(o, change.Files) }); err != nil {
 			return Outcome{}, err
 		}

@@ -143,7 +143,7 @@ func TestOldFaultsAreReportedAndBlockNothingElse(t *testing.T) {
 	text := `{"nodes":[` + cardA + `,` + cardA + `,7,{"id":"f","type":"file","file":"Gone.md","x":0,"y":0,"width":9,"color":"red"}],` +
 		`"edges":[{"id":"e","fromNode":"a","toNode":"b"}]}`
 	var got []string
-	for _, p := range must(canvas.Parse(text)).Problems(vaultFiles) {
+	for _, p := range must(canvas.Parse(text)).Problems(inVault) {
 		first, _, _ := strings.Cut(p.Message, ";")
 		got = append(got, p.Node+"|"+p.Edge+"|"+first)
 	}
@@ -278,13 +278,13 @@ func FuzzParse(f *testing.F) {
 				t.Fatalf("bad literal in %+v", ref)
 			}
 		}
-		problems := len(c.Problems(vaultFiles))
+		problems := len(c.Problems(inVault))
 		results := []string{arranged(text, layout.Options{Spacing: 10})}
 		if outcome, err := c.Put(canvas.Change{Nodes: objects(`{"type":"text","text":"new","o":{"p":[]}}`)}); err == nil {
 			results = append(results, outcome.Text)
 		}
 		for _, result := range results {
-			if after, err := canvas.Parse(result); err != nil || len(after.Problems(vaultFiles)) > problems {
+			if after, err := canvas.Parse(result); err != nil || len(after.Problems(inVault)) > problems {
 				t.Fatalf("an edit damaged the file (%v): %s", err, result)
 			}
 		}

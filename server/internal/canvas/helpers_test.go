@@ -34,6 +34,11 @@ func vaultFiles(path string) (string, error) {
 	return "", errNoFile
 }
 
+func inVault(path string) bool {
+	_, err := vaultFiles(path)
+	return err == nil
+}
+
 func must[T any](v T, err error) T {
 	if err != nil {
 		panic(err)

@@ -43,7 +43,7 @@ func (e entry) encode() []byte {
 
 // entries puts problems last: they depend on other files, and so can change between
 // two pages without the canvas changing.
-func (c *Canvas) entries(files Files) (entries []entry, items int) {
+func (c *Canvas) entries(exists func(path string) bool) (entries []entry, items int) {
 	for _, node := range c.Nodes() {
 		entries = append(entries, entry{of: "node", object: node})
 	}
@@ -54,7 +54,7 @@ func (c *Canvas) entries(files Files) (entries []entry, items int) {
 	if extra := c.extra(); len(extra.fields) > 0 {
 		entries = append(entries, entry{of: "extra", object: extra})
 	}
-	for _, problem := range c.Problems(files) {
+	for _, problem := range c.Problems(exists) {
 		entries = append(entries, entry{of: "problem", problem: problem})
 	}
 	return entries, items
@@ -62,8 +62,8 @@ func (c *Canvas) entries(files Files) (entries []entry, items int) {
 
 // Page returns at most limit nodes and edges, in about room bytes of JSON at most,
 // and where the next page starts. That is the zero Position after the last page.
-func (c *Canvas) Page(from Position, limit, room int, files Files) (Page, Position) {
-	entries, items := c.entries(files)
+func (c *Canvas) Page(from Position, limit, room int, exists func(path string) bool) (Page, Position) {
+	entries, items := c.entries(exists)
 	page := Page{Nodes: []Object{}, Edges: []Object{}, Problems: []Problem{}, Total: items}
 	for i := max(from.Item, 0); i < len(entries); i++ {
 		e, first := entries[i], i == from.Item

@@ -21,7 +21,7 @@ func TestPagesAddUpToTheWholeCanvas(t *testing.T) {
 		read := func(limit, room int) (items []string) {
 			var joined string
 			for from := (canvas.Position{}); ; {
-				page, next := c.Page(from, limit, room, vaultFiles)
+				page, next := c.Page(from, limit, room, inVault)
 				if size := len(must(json.Marshal(page))); size > room+120 || len(page.Nodes)+len(page.Edges) > limit {
 					t.Fatalf("a page of %d bytes is over its limits: %+v", size, page)
 				}

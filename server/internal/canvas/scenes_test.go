@@ -134,7 +134,7 @@ func TestARealCanvasKeepsItsGroupsThroughLayout(t *testing.T) {
 		after := arranged(text, layout.Options{Grid: grid, Spacing: layout.DefaultSpacing})
 		drawIfAsked(t, readBoard(after), "advanced-"+name)
 		requireSoundLayout(t, text, after, layout.DefaultSpacing)
-		if got := must(canvas.Parse(after)).Problems(vaultFiles); len(got) != 1 {
+		if got := must(canvas.Parse(after)).Problems(inVault); len(got) != 1 {
 			t.Errorf("want only its one missing file, got %v", got)
 		}
 	}

@@ -10,7 +10,7 @@ func Readers() []*Tool {
 
 		// search and lists (index)
 
-		// canvas_read (canvas)
+		canvasRead.tool(),
 	}
 }
 
@@ -23,7 +23,14 @@ func Writers() []*Tool {
 
 		// edits, daily notes, tasks (markdown)
 
-		// canvases (canvas)
+		canvasCreate.tool(),
+		canvasUpsertNodes.tool(),
+		canvasUpsertEdges.tool(),
+		canvasRemove.tool(),
+		canvasAddNode.tool(),
+		canvasAddEdge.tool(),
+		canvasAutoLayout.tool(),
+		canvasOpen.tool(),
 	}
 }
 
