@@ -44,7 +44,9 @@ func (g *graph) buildIncoming() {
 // adjacent gives the direction of each file that is linked with one.
 func (g *graph) adjacent(path string) map[string]string {
 	directions := map[string]string{}
-	g.targets(g.note(path), func(target string) { directions[target] = "out" })
+	if n := g.note(path); n != nil { // a file can be newer than the index
+		g.targets(n, func(target string) { directions[target] = "out" })
+	}
 	from := func(source string) {
 		switch directions[source] {
 		case "":

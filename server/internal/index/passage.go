@@ -26,9 +26,30 @@ type Passages struct {
 
 // Budget bounds the passages of an answer.
 type Budget struct {
-	Chars int // of their text, in UTF-16 units: the larger of the two usual counts
-	// Fits, unless nil, is asked last about each passage, and takes it by saying yes.
-	Fits func(Passage) bool
+	Chars int // in UTF-16 units: the larger of the two usual counts
+	Bytes int
+	// Encode gives a passage as it will be sent, which is what is counted.
+	Encode func(Passage) string
+}
+
+// take spends the budget on as much of a candidate as fits in it, and in a share of characters.
+func (b *Budget) take(c candidate, share int) (Passage, bool) {
+	for limit := min(share, b.Chars); ; {
+		p, ok := c.passage(limit)
+		if !ok || len(p.Text) > b.Bytes && p.StartLine == p.EndLine {
+			return Passage{}, false
+		}
+		sent := b.Encode(p)
+		over := max(chars(sent)-b.Chars, (len(sent)-b.Bytes+2)/3)
+		if over <= 0 {
+			b.Chars, b.Bytes = b.Chars-chars(sent), b.Bytes-len(sent)
+			return p, true
+		}
+		if limit <= 0 || p.StartLine == p.EndLine {
+			return Passage{}, false
+		}
+		limit = min(limit, chars(p.Text)) - over
+	}
 }
 
 type candidate struct {
@@ -52,8 +73,8 @@ func (v *View) Passages(ctx context.Context, s Search, budget Budget) (Passages,
 			found.notes.remove(id)
 		}
 	}
-	// No passage takes more than a third of the budget, so that several notes are heard.
-	share := min(budget.Chars, max(leastShare, budget.Chars/3))
+	// No passage grows to more than a third of the budget, so that several notes are heard.
+	share := max(leastShare, min(budget.Chars, budget.Bytes)/3)
 	var candidates []candidate
 	for _, hit := range pageOf(r.ordered(found, ByRelevance, mostNotes), Page{Limit: mostNotes}) {
 		if hit.lines == nil {
@@ -63,11 +84,9 @@ func (v *View) Passages(ctx context.Context, s Search, budget Budget) (Passages,
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
 	answer := Passages{Notes: found.notes.count(), Partial: found.partial}
-	left := budget.Chars
 	for _, c := range candidates {
-		if p, ok := c.passage(min(share, left)); ok && (budget.Fits == nil || budget.Fits(p)) {
+		if p, ok := budget.take(c, share); ok {
 			answer.Passages = append(answer.Passages, p)
-			left -= chars(p.Text)
 		}
 	}
 	if r.stopped() {
@@ -119,15 +138,11 @@ func sectionsOf(hit ranked) []candidate {
 	return sections
 }
 
-// passage grows from the anchor by whole lines, two down for one up, while they fit.
+// passage starts as the anchor's line and grows by whole lines, two down for one up, while they fit.
 func (c candidate) passage(limit int) (Passage, bool) {
 	text := c.note.text
 	start, end := c.anchor, lineEnd(text, c.anchor)
-	left := limit - chars(strings.TrimRight(text[start:end], "\r\n"))
-	if left < 0 {
-		return Passage{}, false
-	}
-	left -= len(text[start:end]) - len(strings.TrimRight(text[start:end], "\r\n"))
+	left := limit - chars(text[start:end])
 	for turn, stuck := 0, 0; stuck < 3; turn++ {
 		from, to := start, end
 		if turn%3 != 2 && end < c.end {

@@ -119,7 +119,7 @@ func answers(t failer, v *View, queries []string) map[string]any {
 	}
 	for _, query := range queries {
 		all["search "+query] = search(t, v, query)
-		all["passages "+query], _ = v.Passages(background, Search{Query: mustParse(t, query)}, Budget{Chars: 200})
+		all["passages "+query], _ = v.Passages(background, Search{Query: mustParse(t, query)}, textBudget(200))
 	}
 	return all
 }
@@ -161,10 +161,14 @@ func TestHistoryAndHiddenFilesLeaveNoTrace(t *testing.T) {
 	})
 }
 
+func textBudget(chars int) Budget {
+	return Budget{Chars: chars, Bytes: 2 * chars, Encode: func(p Passage) string { return p.Text }}
+}
+
 func TestPassagesFitAndCiteTheirLines(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		files, budget := drawVault(t), rapid.IntRange(1, 400).Draw(t, "budget")
-		answer, err := files.view().Passages(background, Search{Query: mustParse(t, drawQuery(t, 1))}, Budget{Chars: budget})
+		answer, err := files.view().Passages(background, Search{Query: mustParse(t, drawQuery(t, 1))}, textBudget(budget))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -222,7 +226,7 @@ func FuzzQuery(f *testing.F) {
 		if err == nil && results.Total != len(results.Hits) {
 			t.Errorf("total %d, but %d hits", results.Total, len(results.Hits))
 		}
-		answer, _ := v.Passages(t.Context(), Search{Query: q}, Budget{Chars: 50})
+		answer, _ := v.Passages(t.Context(), Search{Query: q}, textBudget(50))
 		for _, p := range answer.Passages {
 			if chars(p.Text) > 50 {
 				t.Errorf("%q is over the budget", p.Text)

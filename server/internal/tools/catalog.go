@@ -8,7 +8,13 @@ func Readers() []*Tool {
 		noteRead.tool(),
 		// note_diff, file_read_binary_metadata (lead)
 
-		// search and lists (index)
+		vaultSearch.tool(),
+		noteList.tool(),
+		vaultTags.tool(),
+		unresolvedLinks.tool(),
+		tasksList.tool(),
+		backlinksGet.tool(),
+		outlinksGet.tool(),
 
 		canvasRead.tool(),
 	}
@@ -41,7 +47,9 @@ func OptIn() []*Tool {
 		changeUndo.tool(),
 		// changes, batches, attachment_read (lead)
 
-		// overview, context, graph (index)
+		vaultOverview.tool(),
+		vaultContext.tool(),
+		graphQuery.tool(),
 
 		baseQuery.tool(),
 

@@ -49,6 +49,8 @@ type Vault struct {
 	journal *journal.Journal
 	lock    *journal.Lock
 
+	excluded excludedFiles
+
 	mu     sync.Mutex
 	sights map[*policy.Guard]*sight
 }

@@ -1,0 +1,224 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+)
+
+type noteListInput struct {
+	Folder        string   `json:"folder,omitzero"`
+	Recursive     *bool    `json:"recursive,omitzero" doc:"Default true"`
+	Tag           string   `json:"tag,omitzero"`
+	Extension     string   `json:"extension,omitzero" doc:"Default md; * for all files"`
+	ModifiedAfter string   `json:"modifiedAfter,omitzero" doc:"RFC 3339 time, or a date"`
+	Sort          string   `json:"sort,omitzero" enum:"path,modified"`
+	Properties    []string `json:"properties,omitzero" doc:"Names of properties to include"`
+	Paging
+}
+
+type noteListResult struct {
+	Notes []listedFile `json:"notes"`
+	Page
+}
+
+type listedFile struct {
+	Path       string              `json:"path"`
+	Size       int64               `json:"size"`
+	Modified   string              `json:"modified"`
+	Properties markdown.Properties `json:"properties,omitzero"`
+}
+
+func listedFileOf(f index.File) listedFile {
+	return listedFile{Path: f.Path, Size: f.Size, Modified: time.Unix(0, f.Modified).Format(time.RFC3339)}
+}
+
+var noteList = Read[noteListInput, noteListResult]{
+	Name: "note_list",
+	Doc:  "List notes or other files by folder, tag or time of change.",
+	Run: func(ctx context.Context, c *Call, in noteListInput) (result noteListResult, err error) {
+		window, err := in.window(defaultLimit)
+		if err != nil {
+			return result, err
+		}
+		filter := index.FileFilter{
+			Tag: in.Tag, Shallow: in.Recursive != nil && !*in.Recursive,
+			Extension: strings.TrimLeft(cmp.Or(strings.TrimSpace(in.Extension), "md"), "*."),
+		}
+		if filter.ModifiedAfter, err = in.since(); err != nil {
+			return result, err
+		}
+		if filter.Folder, err = c.Folder(ctx, in.Folder); err != nil {
+			return result, err
+		}
+		var (
+			notes []listedFile
+			total int
+		)
+		warnings, err := c.Query(ctx, func(v *index.View) error {
+			var files []index.File
+			files, total = v.List(filter, index.Order(in.Sort), window.of(c))
+			notes = make([]listedFile, len(files))
+			for i, f := range files {
+				notes[i] = listedFileOf(f)
+				notes[i].Properties = chosenProperties(v, f.Path, in.Properties)
+			}
+			return nil
+		})
+		result.Notes, result.Page = paginateFetched(c, window, notes, total, warnings)
+		return result, err
+	},
+}
+
+// since returns modifiedAfter in Unix nanoseconds, or 0. A date stands for its first moment.
+func (in noteListInput) since() (int64, error) {
+	text := strings.TrimSpace(in.ModifiedAfter)
+	if text == "" {
+		return 0, nil
+	}
+	at, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		at, err = time.ParseInLocation("2006-01-02T15:04:05", text, time.Local)
+	}
+	if err != nil {
+		if at, err = parseDay(text); err != nil {
+			return 0, fault.InvalidArgument.Errorf("modifiedAfter is %q; give a time such as 2027-01-03T14:05:00Z, or a date", clip(text, 100))
+		}
+		at = time.Date(at.Year(), at.Month(), at.Day(), 0, 0, 0, 0, time.Local)
+	}
+	// Sub saturates for the years that nanoseconds cannot count. One more keeps 1970 from meaning "none".
+	return cmp.Or(int64(at.Sub(time.Unix(0, 0))), 1), nil
+}
+
+// areaOf resolves the path and folder arguments of a list.
+func areaOf(ctx context.Context, c *Call, path, folder string) (area index.Area, err error) {
+	if area.Folder, err = c.Folder(ctx, folder); err == nil && path != "" {
+		area.Path, err = c.Resolve(ctx, path, vault.AnyFile)
+	}
+	return area, err
+}
+
+type vaultTagsInput struct {
+	Path   string `json:"path,omitzero" doc:"Only this note"`
+	Folder string `json:"folder,omitzero"`
+	Prefix string `json:"prefix,omitzero"`
+	Paging
+}
+
+type vaultTagsResult struct {
+	Tags []index.TagCount `json:"tags"`
+	Page
+}
+
+var vaultTags = Read[vaultTagsInput, vaultTagsResult]{
+	Name: "vault_tags",
+	Doc:  "List tags, most used first, with the number of notes that have each.",
+	Run: func(ctx context.Context, c *Call, in vaultTagsInput) (result vaultTagsResult, err error) {
+		window, err := in.window(defaultLimit)
+		if err != nil {
+			return result, err
+		}
+		area, err := areaOf(ctx, c, in.Path, in.Folder)
+		if err != nil {
+			return result, err
+		}
+		var tags []index.TagCount
+		warnings, err := c.Query(ctx, func(v *index.View) error {
+			tags = v.Tags(area, in.Prefix)
+			return nil
+		})
+		result.Tags, result.Page = paginateAll(c, window, tags, warnings)
+		return result, err
+	},
+}
+
+type tasksListInput struct {
+	Path      string `json:"path,omitzero" doc:"Only this note"`
+	Folder    string `json:"folder,omitzero"`
+	Status    string `json:"status,omitzero" doc:"all (default), todo, done, or one character"`
+	Tag       string `json:"tag,omitzero" doc:"A tag on the task itself"`
+	DueBefore string `json:"dueBefore,omitzero" doc:"ISO date or today; exclusive"`
+	DueAfter  string `json:"dueAfter,omitzero" doc:"Likewise"`
+	Query     string `json:"query,omitzero" doc:"As in vault_search, within the task's text"`
+	Paging
+}
+
+type tasksListResult struct {
+	Tasks []index.Task `json:"tasks"`
+	Page
+}
+
+var tasksList = Read[tasksListInput, tasksListResult]{
+	Name: "tasks_list",
+	Doc:  `List checkbox tasks with their lines, due dates, priorities and tags. Overdue ones: {"status":"todo","dueBefore":"today"}.`,
+	Run: func(ctx context.Context, c *Call, in tasksListInput) (result tasksListResult, err error) {
+		window, err := in.window(defaultLimit)
+		if err != nil {
+			return result, err
+		}
+		filter, err := in.filter()
+		if err != nil {
+			return result, err
+		}
+		if filter.Area, err = areaOf(ctx, c, in.Path, in.Folder); err != nil {
+			return result, err
+		}
+		var (
+			tasks []index.Task
+			total int
+		)
+		warnings, err := timedQuery(ctx, c, func(ctx context.Context, v *index.View) (err error) {
+			tasks, total, err = v.Tasks(ctx, filter, window.of(c))
+			return err
+		})
+		for i, task := range tasks {
+			if shown := clip(task.Text, c.ResultBytes/4); shown != task.Text {
+				tasks[i].Text, tasks[i].Tags = shown+"…", leading(task.Tags, c.ResultBytes/8)
+			}
+		}
+		result.Tasks, result.Page = paginateFetched(c, window, tasks, total, warnings)
+		return result, err
+	},
+}
+
+func (in tasksListInput) filter() (f index.TaskFilter, err error) {
+	switch status := strings.ToLower(in.Status); {
+	case status == "" || status == "all":
+	case status == "todo":
+		f.Statuses = " /"
+	case status == "done":
+		f.Statuses = "xX"
+	case utf8.RuneCountInString(in.Status) == 1:
+		f.Statuses = in.Status
+	default:
+		return f, fault.InvalidArgument.Errorf("status is %q; give all, todo, done, or the one character between the brackets", clip(in.Status, 100))
+	}
+	if f.DueBefore, err = dueBound("dueBefore", in.DueBefore); err != nil {
+		return f, err
+	}
+	if f.DueAfter, err = dueBound("dueAfter", in.DueAfter); err != nil {
+		return f, err
+	}
+	if f.Tag = in.Tag; strings.TrimSpace(in.Query) != "" {
+		f.Query, err = parseQuery(in.Query, false)
+	}
+	return f, err
+}
+
+func dueBound(argument, date string) (string, error) {
+	if date == "" {
+		return "", nil
+	}
+	day, err := parseDay(date)
+	if err != nil {
+		return "", fault.InvalidArgument.Errorf("%s is %q; give a date such as 2027-01-03, or today, yesterday or tomorrow", argument, clip(date, 100))
+	}
+	return day.Format(time.DateOnly), nil
+}
