@@ -27,7 +27,15 @@ func Writers() []*Tool {
 		noteAppend.tool(),
 		// files (lead)
 
-		// edits, daily notes, tasks (markdown)
+		noteSetFrontmatter.tool(),
+		noteReplaceRange.tool(),
+		noteInsertAt.tool(),
+		noteReplace.tool(),
+		noteInsert.tool(),
+		dailyOpen.tool(),
+		dailyAppend.tool(),
+		taskCreate.tool(),
+		taskUpdate.tool(),
 
 		canvasCreate.tool(),
 		canvasUpsertNodes.tool(),
@@ -53,7 +61,8 @@ func OptIn() []*Tool {
 
 		baseQuery.tool(),
 
-		// tag_rename, heading_rename (markdown)
+		tagRename.tool(),
+		headingRename.tool(),
 	}
 }
 

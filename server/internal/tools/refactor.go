@@ -1,0 +1,154 @@
+package tools
+
+import (
+	"context"
+	"path"
+	"strings"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/canvas"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+)
+
+type tagRenameInput struct {
+	From string `json:"from" doc:"With or without #"`
+	To   string `json:"to"`
+	Preview
+}
+
+var tagRename = EditWith[tagRenameInput, replacements]{
+	Name:  "tag_rename",
+	Doc:   "Rename a tag and the tags nested under it across the vault, in bodies and properties, as one change.",
+	Hints: Hints{Destructive: true},
+	Plan: func(ctx context.Context, d *Draft, in tagRenameInput) (result replacements, err error) {
+		from, to := strings.TrimPrefix(strings.TrimSpace(in.From), "#"), strings.TrimPrefix(strings.TrimSpace(in.To), "#")
+		if !markdown.ValidTag(to) || strings.Contains("/"+to+"/", "//") {
+			return result, noteFault(markdown.InvalidTag(to))
+		}
+		if from == "" || from == to {
+			return result, fault.InvalidArgument.Errorf("from and to must be two different tags; vault_tags lists them")
+		}
+		files, err := d.Gather(ctx, func(indexed *index.View) []string { return indexed.Tagged(from) })
+		if err != nil {
+			return result, err
+		}
+		err = editEach(d, files, func(file *vault.File, text string) (string, error) {
+			if vault.Extension(file.Path()) != vault.Note { // only notes have tags
+				return text, nil
+			}
+			edited, renamed, err := markdown.RenameTag(text, from, to)
+			result.Replacements += renamed
+			return edited, err
+		})
+		if err == nil && result.Replacements == 0 {
+			err = fault.NotFound.Errorf("no note has a tag %.120q to rename; vault_tags lists the tags", from)
+		}
+		return result, err
+	},
+}
+
+type headingRenameInput struct {
+	Path    string `json:"path"`
+	Heading string `json:"heading" doc:"A#B is B under A"`
+	Name    string `json:"name" doc:"Its new text"`
+	Guarded
+}
+
+var headingRename = Edit[headingRenameInput]{
+	Name:  "heading_rename",
+	Doc:   "Rename a heading and update every link to it, as one change.",
+	Hints: Hints{Destructive: true},
+	Plan: func(ctx context.Context, d *Draft, in headingRenameInput) error {
+		note, err := d.Open(ctx, in.Path, vault.Note)
+		if err != nil {
+			return err
+		}
+		rename, err := markdown.RenameHeading(note.Text(), in.Heading, in.Name)
+		if err != nil {
+			return noteFault(err)
+		}
+		if rename.Text == note.Text() {
+			return nil
+		}
+		if err := note.SetText(rename.Text); err != nil {
+			return err
+		}
+		return followHeading(ctx, d, note, rename)
+	},
+}
+
+// followHeading rewrites the links and the canvas cards that show a renamed heading.
+func followHeading(ctx context.Context, d *Draft, note *vault.File, rename *markdown.HeadingRename) error {
+	files, err := d.Gather(ctx, func(indexed *index.View) []string { return indexed.Mentioning(path.Base(note.Path())) })
+	if err != nil {
+		return err
+	}
+	resolver, err := d.Resolver(ctx)
+	if err != nil {
+		return err
+	}
+	reachesFrom := func(file *vault.File) func(string) bool {
+		return func(target string) bool {
+			reached, _ := resolver.Resolve(target, file.Path())
+			return reached == note.Path()
+		}
+	}
+	for _, file := range files {
+		if vault.Extension(file.Path()) != vault.Canvas {
+			continue
+		}
+		text, err := canvas.ReplaceSubpaths(file.Text(), reachesFrom(file), rename.Follow)
+		if err := setEdited(file, text, err); err != nil {
+			return err
+		}
+	}
+	return editEach(d, files, func(file *vault.File, text string) (string, error) { return rename.Relink(text, reachesFrom(file)) })
+}
+
+// editEach edits the Markdown of notes, and of canvases' text cards.
+func editEach(d *Draft, files []*vault.File, edit func(file *vault.File, text string) (string, error)) error {
+	if d.Restricted() {
+		d.Warn("path rules apply: any hidden files were left alone, and still use the old name")
+	}
+	for _, file := range files {
+		text, err := file.Text(), error(nil)
+		switch vault.Extension(file.Path()) {
+		case vault.Note:
+			text, err = edit(file, text)
+		case vault.Canvas:
+			text, err = editCards(text, func(card string) (string, error) { return edit(file, card) })
+		}
+		if err := setEdited(file, text, err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// setEdited stores an edit's result, or names the file in its error.
+func setEdited(file *vault.File, text string, err error) error {
+	if err != nil {
+		return fault.InvalidArgument.Errorf("in %q: %w", file.Path(), err)
+	}
+	return file.SetText(text)
+}
+
+func editCards(text string, edit func(card string) (string, error)) (string, error) {
+	refs, _ := canvas.Refs(text) // a canvas that is not valid has no cards
+	var splices []markdown.Splice
+	for _, ref := range refs {
+		if ref.Field != "text" {
+			continue
+		}
+		card, err := edit(ref.Value)
+		if err != nil {
+			return "", err
+		}
+		if card != ref.Value {
+			splices = append(splices, markdown.Splice{Span: markdown.Span{Start: ref.Start, End: ref.End}, Text: canvas.Quote(card)})
+		}
+	}
+	return markdown.Apply(text, splices...), nil
+}

@@ -1,0 +1,148 @@
+package tools
+
+import (
+	"context"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+)
+
+// taskFields are the arguments that both task tools take. Priority has no enum, because "" clears it.
+type taskFields struct {
+	Due       *string `json:"due,omitzero" doc:"ISO date, today or tomorrow"`
+	Scheduled *string `json:"scheduled,omitzero" doc:"Like due"`
+	Priority  *string `json:"priority,omitzero" doc:"highest, high, medium, none, low or lowest"`
+}
+
+func (f taskFields) change(text *string) (change markdown.TaskChange, err error) {
+	change = markdown.TaskChange{Text: text, Priority: f.Priority}
+	if change.Due, err = taskDate(f.Due); err == nil {
+		change.Scheduled, err = taskDate(f.Scheduled)
+	}
+	return change, err
+}
+
+// taskDate puts a date in ISO form. Absent and empty ones stay so.
+func taskDate(date *string) (*string, error) {
+	if date == nil {
+		return nil, nil
+	}
+	if strings.TrimSpace(*date) == "" {
+		return new(""), nil
+	}
+	day, err := parseDay(*date)
+	return new(day.Format(time.DateOnly)), err
+}
+
+// taskPlace says where a task is after the change.
+type taskPlace struct {
+	Line int `json:"line"`
+}
+
+type taskCreateInput struct {
+	Text    string   `json:"text"`
+	Path    string   `json:"path,omitzero" doc:"Default: today's daily note"`
+	Heading string   `json:"heading,omitzero" doc:"Add at the end of this section"`
+	Tags    []string `json:"tags,omitzero"`
+	taskFields
+	Guarded
+}
+
+var taskCreate = EditWith[taskCreateInput, taskPlace]{
+	Name: "task_create",
+	Doc:  "Add a task in the Tasks plugin's notation, and return its line.",
+	Plan: func(ctx context.Context, d *Draft, in taskCreateInput) (place taskPlace, err error) {
+		change, err := in.change(&in.Text)
+		if err != nil {
+			return place, err
+		}
+		var note *vault.File
+		if in.Path == "" {
+			note, err = dailyNote(ctx, d, "today", d.Open)
+		} else {
+			note, err = openNote(ctx, d, in.Path)
+		}
+		if err != nil {
+			return place, err
+		}
+		edited, line, err := markdown.AddTask(note.Text(), markdown.NewTask{TaskChange: change, Tags: in.Tags, Heading: in.Heading})
+		if err != nil {
+			return place, noteFault(err)
+		}
+		return taskPlace{line}, note.SetText(edited)
+	},
+}
+
+type taskUpdateInput struct {
+	Path   string  `json:"path"`
+	Line   int     `json:"line,omitzero" min:"1"`
+	Match  string  `json:"match,omitzero" doc:"Part of its text; with line, a check"`
+	Status string  `json:"status,omitzero" doc:"todo, done or one character"`
+	Text   *string `json:"text,omitzero"`
+	taskFields
+	Guarded
+}
+
+type taskUpdateResult struct {
+	taskPlace
+	NextLine int `json:"nextLine,omitzero"` // of a recurring task's next occurrence
+}
+
+var taskUpdate = EditWith[taskUpdateInput, taskUpdateResult]{
+	Name:  "task_update",
+	Doc:   `Change the task named by line or match; "" clears a field. Completing a recurring task adds its next occurrence.`,
+	Hints: Hints{Destructive: true},
+	Plan: func(ctx context.Context, d *Draft, in taskUpdateInput) (result taskUpdateResult, err error) {
+		change, err := in.checkedChange()
+		if err != nil {
+			return result, err
+		}
+		note, err := d.Open(ctx, in.Path, vault.Note)
+		if err != nil {
+			return result, err
+		}
+		doc := markdown.Scan(note.Text())
+		task, err := doc.FindTask(in.Line, in.Match)
+		if err != nil {
+			return result, noteFault(err)
+		}
+		update, err := doc.UpdateTask(task, change, time.Now())
+		if err != nil {
+			return result, noteFault(err)
+		}
+		if update.Warning != "" {
+			d.Warn("%s", update.Warning)
+		}
+		return taskUpdateResult{taskPlace{update.Line}, update.NextLine}, note.SetText(update.Text)
+	},
+}
+
+func (in taskUpdateInput) checkedChange() (markdown.TaskChange, error) {
+	change, err := in.change(in.Text)
+	if err != nil {
+		return change, err
+	}
+	switch status, size := utf8.DecodeRuneInString(in.Status); {
+	case in.Status == "":
+	case in.Status == "todo":
+		change.Status = ' '
+	case in.Status == "done":
+		change.Status = 'x'
+	case size == len(in.Status) && unicode.IsPrint(status):
+		change.Status = status
+	default:
+		return change, fault.InvalidArgument.Errorf("%.40q is not a status; use todo, done or one character", in.Status)
+	}
+	switch {
+	case in.Line == 0 && strings.TrimSpace(in.Match) == "":
+		err = fault.InvalidArgument.Errorf("name the task by line or match; tasks_list gives both")
+	case change == markdown.TaskChange{}:
+		err = fault.InvalidArgument.Errorf("nothing to change; give status, text, due, scheduled or priority")
+	}
+	return change, err
+}

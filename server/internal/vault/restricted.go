@@ -1,0 +1,4 @@
+package vault
+
+// Restricted reports whether the caller has path rules.
+func (d *Draft) Restricted() bool { return d.view.guard.Restricted() }
