@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -29,6 +30,12 @@ func (s *Server) newMCP() *mcpserver.MCPServer {
 	server := mcpserver.NewMCPServer(programName, s.options.Version,
 		mcpserver.WithInstructions(instructions),
 		mcpserver.WithToolCapabilities(false),
+		mcpserver.WithResourceCapabilities(false, false),
+		mcpserver.WithPromptCapabilities(false),
+		mcpserver.WithPromptFilter(s.filterPrompts),
+		mcpserver.WithCompletions(),
+		mcpserver.WithResourceCompletionProvider(completer{s}),
+		mcpserver.WithPromptCompletionProvider(completer{s}),
 		mcpserver.WithHooks(hooks),
 		mcpserver.WithToolFilter(func(ctx context.Context, listed []mcp.Tool) []mcp.Tool {
 			granted := s.grantIn(ctx)
@@ -40,6 +47,8 @@ func (s *Server) newMCP() *mcpserver.MCPServer {
 		offered = append(offered, mcpserver.ServerTool{Tool: describe(tool), Handler: s.handleTool})
 	}
 	server.AddTools(offered...)
+	s.addResources(server, hooks)
+	s.addPrompts(server)
 	return server
 }
 
@@ -101,9 +110,12 @@ func notifyProgress(ctx context.Context, token mcp.ProgressToken) vault.Progress
 }
 
 // auditTurnedAway records the calls that mcp-go refuses before any handler:
-// those of unknown or hidden tools, and malformed ones.
-func (s *Server) auditTurnedAway(ctx context.Context, _ any, _ mcp.MCPMethod, message any, _ error) {
+// those of unknown or hidden tools, resources and prompts, and malformed ones.
+func (s *Server) auditTurnedAway(ctx context.Context, _ any, method mcp.MCPMethod, message any, err error) {
 	request, isCall := message.(*mcp.CallToolRequest)
+	if _, served := errors.AsType[*fault.Error](err); !served && (method == mcp.MethodResourcesRead || method == mcp.MethodPromptsGet) {
+		_ = s.serve(ctx, string(method), nil, func(context.Context, *work) error { return fault.NotFound.Errorf("unknown") })
+	}
 	if !isCall {
 		return
 	}

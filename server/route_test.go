@@ -18,6 +18,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/app/apptest"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store/storetest"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vaulttest"
 )
 
 // A desk is a vault with Plan.md in it, the app, and a server over both.
@@ -47,7 +48,7 @@ func (d *desk) serve(backend string, timeout time.Duration) *desk {
 
 func (d *desk) start(config server.Config) *desk {
 	var err error
-	d.server, err = server.New(config, server.Options{StateDir: d.TempDir()})
+	d.server, err = vaulttest.NewServer(config, d.TempDir())
 	d.must(err)
 	started := d.server
 	d.Cleanup(func() { started.Close() })

@@ -6,7 +6,8 @@ import "slices"
 func Readers() []*Tool {
 	return []*Tool{
 		noteRead.tool(),
-		// note_diff, file_read_binary_metadata (lead)
+		noteDiff.tool(),
+		fileReadBinaryMetadata.tool(),
 
 		vaultSearch.tool(),
 		noteList.tool(),
@@ -25,7 +26,18 @@ func Writers() []*Tool {
 	return []*Tool{
 		noteCreate.tool(),
 		noteAppend.tool(),
-		// files (lead)
+		noteTransition.tool(),
+		fileImport.tool(),
+		attachmentImport.tool(),
+		noteAttach.tool(),
+		attachmentEmbed.tool(),
+		fileMove.tool(),
+		noteMove.tool(),
+		fileRename.tool(),
+		noteRename.tool(),
+		fileDelete.tool(),
+		noteDelete.tool(),
+		folderCreate.tool(),
 
 		noteSetFrontmatter.tool(),
 		noteReplaceRange.tool(),
@@ -53,7 +65,8 @@ func OptIn() []*Tool {
 	return []*Tool{
 		changeList.tool(),
 		changeUndo.tool(),
-		// changes, batches, attachment_read (lead)
+		batchApply.tool(),
+		attachmentRead.tool(),
 
 		vaultOverview.tool(),
 		vaultContext.tool(),
@@ -66,8 +79,5 @@ func OptIn() []*Tool {
 	}
 }
 
-// EvalName is the tool that runs a caller's JavaScript. It has a switch of its own.
-const EvalName = "obsidian_eval"
-
 // All returns every tool.
-func All() []*Tool { return slices.Concat(Readers(), Writers(), OptIn()) }
+func All() []*Tool { return slices.Concat(Readers(), Writers(), OptIn(), []*Tool{evalTool()}) }

@@ -13,6 +13,9 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 )
 
+// ParseDay is parseDay for the prompts.
+func ParseDay(date string) (time.Time, error) { return parseDay(date) }
+
 // parseDay returns the present time of day on the day that date names; "" is today.
 func parseDay(date string) (time.Time, error) {
 	now := time.Now()

@@ -37,7 +37,7 @@ func (v *View) Change(ctx context.Context, tool string, dryRun bool, plan func(*
 	}
 
 	draft := newDraft(v, writer)
-	draft.tools = []string{tool}
+	draft.tools, draft.dryRun = []string{tool}, dryRun
 	if err := plan(draft); err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,6 +22,7 @@ type Draft struct {
 	overlay
 	writer *writer
 
+	dryRun     bool
 	tools      []string
 	ifRevision string // until the operation's first file is checked against it
 	subject    *File
@@ -49,6 +51,16 @@ func (d *Draft) Warn(format string, args ...any) {
 
 // Visible reports whether the caller's rules show a clean path, whether or not it exists.
 func (d *Draft) Visible(path string) bool { return d.view.guard.Visible(path) }
+
+// DryRun reports whether the change is only being previewed.
+func (d *Draft) DryRun() bool { return d.dryRun }
+
+// MayCopy reports whether a file of this machine is outside the vault, or one
+// of the vault's that the caller may see.
+func (d *Draft) MayCopy(absolute string) bool {
+	inside, err := filepath.Rel(strings.ToLower(d.view.vault.Root), strings.ToLower(absolute))
+	return err != nil || !filepath.IsLocal(inside) || d.Visible(filepath.ToSlash(inside))
+}
 
 // Open returns the existing text file at name, to be edited.
 func (d *Draft) Open(ctx context.Context, name, extension string) (*File, error) {

@@ -2,9 +2,12 @@ package vault
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/app"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
 // What follows needs the running app itself, not just a store.
@@ -52,6 +55,9 @@ func (v *View) VersionDiff(ctx context.Context, path string, from, to int) (stri
 		return "", err
 	}
 	diff, err := live.VersionDiff(ctx, path, from, to)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", fault.NotFound.Errorf("File Recovery has no such version of %q (%w); try a lower number, where 1 is the newest", path, err)
+	}
 	return diff, explain(err, path)
 }
 
@@ -71,5 +77,13 @@ func (v *View) Eval(ctx context.Context, code string, dryRun bool) (output strin
 	defer held.Release()
 	defer v.vault.catalog.distrust()
 	output, err = live.Eval(context.WithoutCancel(ctx), code)
+	switch _, threw := errors.AsType[app.ScriptError](err); {
+	case threw:
+		err = fault.InvalidArgument.Errorf("%w; correct it and call again", err)
+	case errors.Is(err, store.ErrTooLarge):
+		err = fault.TooLarge.Errorf("%w; send shorter code", err)
+	case errors.Is(err, store.ErrOutcomeUnknown):
+		err = fault.OutcomeUnknown.Errorf("the code may or may not have run (%w); look at its effects before sending it again", err)
+	}
 	return output, live.EvalCommand(code), explain(err, "")
 }

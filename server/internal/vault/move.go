@@ -17,21 +17,11 @@ import (
 // from it. to is a folder if it exists as one or ends in "/", else the new path.
 func (d *Draft) Move(ctx context.Context, name, extension, to string) error {
 	return d.relocateNamed(ctx, name, extension, func(from string, isFolder bool) (string, error) {
-		if strings.TrimSpace(to) == "" {
-			return "", fault.InvalidArgument.Errorf(`to is empty; give the new path, a folder, or "/" for the vault's root`)
-		}
-		cleaned, err := CleanFolder(to)
-		if err != nil {
-			return "", err
-		}
-		into := cleaned == "" || strings.HasSuffix(to, "/") || strings.HasSuffix(to, `\`)
-		if !into && (!isFolder || store.Fold(cleaned) != store.Fold(from)) {
-			if _, into, err = d.isFolder(ctx, cleaned); err != nil {
-				return "", err
-			}
-		}
+		cleaned, into, err := d.target(ctx, to)
 		switch {
-		case into:
+		case err != nil:
+			return "", err
+		case into && (!isFolder || store.Fold(cleaned) != store.Fold(from)):
 			return path.Join(cleaned, path.Base(from)), nil
 		case !d.view.guard.Reachable(cleaned) && !d.view.guard.Visible(cleaned+path.Ext(from)):
 			return "", hidden(cleaned)
@@ -40,6 +30,27 @@ func (d *Draft) Move(ctx context.Context, name, extension, to string) error {
 		}
 		return WithExtension(cleaned, path.Ext(from))
 	})
+}
+
+// Into returns the path that to means for a file called name: in it if it is a folder, else to itself.
+func (d *Draft) Into(ctx context.Context, to, name string) (string, error) {
+	cleaned, into, err := d.target(ctx, to)
+	if into {
+		return path.Join(cleaned, name), err
+	}
+	return cleaned, err
+}
+
+// target cleans a destination, and reports whether it exists as a folder or ends in "/".
+func (d *Draft) target(ctx context.Context, to string) (cleaned string, into bool, err error) {
+	if strings.TrimSpace(to) == "" {
+		return "", false, fault.InvalidArgument.Errorf(`the destination is empty; give the new path, a folder, or "/" for the vault's root`)
+	}
+	if cleaned, err = CleanFolder(to); err != nil || cleaned == "" || strings.HasSuffix(to, "/") || strings.HasSuffix(to, `\`) {
+		return cleaned, err == nil, err
+	}
+	_, into, err = d.isFolder(ctx, cleaned)
+	return cleaned, into, err
 }
 
 // Rename is Move within the same folder, keeping a file's extension.

@@ -71,7 +71,7 @@ func Open(ctx context.Context, options Options) (*Vault, error) {
 	if err != nil {
 		return nil, fault.AppUnavailable.Errorf("%w", err)
 	}
-	root := realPath(target.Root)
+	root := RealPath(target.Root)
 	routes, err := openRoutes(ctx, options, target, root)
 	if err != nil {
 		return nil, err
@@ -83,7 +83,7 @@ func Open(ctx context.Context, options Options) (*Vault, error) {
 		sights:  map[*policy.Guard]*sight{},
 	}
 	for _, private := range options.Private {
-		for _, spelling := range []string{realPath(private), filepath.Join(realPath(filepath.Dir(private)), filepath.Base(private))} {
+		for _, spelling := range []string{RealPath(private), filepath.Join(RealPath(filepath.Dir(private)), filepath.Base(private))} {
 			if inside, err := filepath.Rel(root, spelling); err == nil && filepath.IsLocal(inside) {
 				v.private = append(v.private, filepath.ToSlash(inside))
 			}
@@ -118,13 +118,13 @@ func (v *Vault) View(caller policy.Caller, guard *policy.Guard) *View {
 	return &View{Settings: &Settings{reader: v.routes.reader}, vault: v, caller: caller, sight: seen}
 }
 
-// realPath resolves the symlinks in as much of path as exists.
-func realPath(path string) string {
+// RealPath resolves the symlinks in as much of path as exists.
+func RealPath(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}
 	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
+		return filepath.Join(RealPath(parent), filepath.Base(path))
 	}
 	return path
 }

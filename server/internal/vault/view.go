@@ -97,6 +97,23 @@ func (v *View) paths(ctx context.Context, maxAge time.Duration) (paths []string,
 	return paths, explain(err, "")
 }
 
+// Complete returns the files of one type whose path holds typed, those that start with it first.
+func (v *View) Complete(ctx context.Context, typed, extension string) ([]string, error) {
+	paths, err := v.paths(ctx, sweepInterval)
+	typed = store.Fold(typed)
+	var starting, holding []string
+	for _, path := range paths {
+		switch at := strings.Index(store.Fold(path), typed); {
+		case at < 0 || Extension(path) != extension:
+		case at == 0:
+			starting = append(starting, path)
+		default:
+			holding = append(holding, path)
+		}
+	}
+	return append(starting, holding...), err
+}
+
 // Folder returns the folder that name means, as the vault spells it; the root is "".
 func (v *View) Folder(ctx context.Context, name string) (string, error) {
 	folder, err := CleanFolder(name)

@@ -6,12 +6,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -105,9 +107,24 @@ func (v *Vault) Restart() {
 		v.Server.Close()
 	}
 	var err error
-	if v.Server, err = server.New(v.Config, server.Options{Version: "test", StateDir: v.StateDir}); err != nil {
+	if v.Server, err = NewServer(v.Config, v.StateDir); err != nil {
 		v.T.Fatalf("starting the server: %v", err)
 	}
+}
+
+var homeMu sync.Mutex
+
+// NewServer makes a server whose locks lie beside stateDir. A user has one app,
+// and so one lock on the CLI, for which tests with an app each need not queue.
+func NewServer(config server.Config, stateDir string) (*server.Server, error) {
+	homeMu.Lock()
+	defer homeMu.Unlock()
+	home := os.Getenv("HOME")
+	if err := os.Setenv("HOME", filepath.Join(filepath.Dir(stateDir), "home")); err != nil {
+		return nil, err
+	}
+	started, err := server.New(config, server.Options{Version: "test", StateDir: stateDir})
+	return started, errors.Join(err, os.Setenv("HOME", home))
 }
 
 // As returns the same vault for a remote caller with this profile.

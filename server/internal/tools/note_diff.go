@@ -1,0 +1,64 @@
+package tools
+
+import (
+	"context"
+
+	udiff "github.com/aymanbagabas/go-udiff"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
+)
+
+type noteDiffInput struct {
+	Path      string  `json:"path"`
+	Content   *string `json:"content,omitzero" doc:"Proposed text"`
+	OtherPath string  `json:"otherPath,omitzero"`
+	From      int     `json:"from,omitzero" min:"1" doc:"File Recovery version; 1 is the newest"`
+	To        int     `json:"to,omitzero" min:"1" doc:"Default: the present text"`
+	Cursor    string  `json:"cursor,omitzero"`
+}
+
+type noteDiffResult struct {
+	Path       string `json:"path"`
+	Diff       string `json:"diff"`
+	NextCursor string `json:"nextCursor,omitzero"`
+}
+
+var noteDiff = Read[noteDiffInput, noteDiffResult]{
+	Name: "note_diff",
+	Doc:  "Unified diff of a note against content, otherPath or File Recovery versions. With none of them, the last change made through this server.",
+	Run: func(ctx context.Context, c *Call, in noteDiffInput) (result noteDiffResult, err error) {
+		if count(in.Content != nil, in.OtherPath != "", in.From+in.To > 0) > 1 {
+			return result, fault.InvalidArgument.Errorf("give only one of content, otherPath, and from with to")
+		}
+		note, err := c.Read(ctx, in.Path, vault.Note)
+		if err != nil {
+			return result, err
+		}
+		diff, err := in.diff(ctx, c, note)
+		if err != nil {
+			return result, err
+		}
+		result.Path = note.Path
+		result.Diff, _, result.NextCursor, err = pageText(diff, vault.Revision(store.Hash([]byte(diff))), in.Cursor, c.ResultBytes-sizeOf(result))
+		return result, err
+	},
+}
+
+func (in noteDiffInput) diff(ctx context.Context, c *Call, note vault.Text) (string, error) {
+	switch {
+	case in.Content != nil:
+		return udiff.Unified("a/"+note.Path, "b/"+note.Path, note.Text, *in.Content), nil
+	case in.OtherPath != "":
+		other, err := c.Read(ctx, in.OtherPath, vault.Note)
+		if err != nil {
+			return "", err
+		}
+		return udiff.Unified("a/"+note.Path, "b/"+other.Path, note.Text, other.Text), nil
+	case in.From+in.To > 0:
+		return c.VersionDiff(ctx, note.Path, in.From, in.To)
+	}
+	effect, err := c.LastChange(note.Path, c.MayUse)
+	return diffOf(effect), err
+}
