@@ -92,6 +92,7 @@ func TestSnippets(t *testing.T) {
 		{"task-done:", "a.md", "- [ ] a\n- [x] b", []Match{{2, "- [x] b"}}},
 		{"tag:aa", "a.md", "aa\nx #aa/b", []Match{{2, "x #aa/b"}}},
 		{"[k:v]", "a.md", "---\nkk: v\nk: v\n---\n", []Match{{3, "k: v"}}},
+		{"[k:v]", "a.md", "---\nk:\n  - u\n  - v\n---\n", []Match{{4, "- v"}}},
 		{`/b\s+c/`, "a.md", "a\nb\nc\n", []Match{{2, "b"}}},
 		{`/(?<=é)c/`, "a.md", "é\r\né\r\né\r\néc\r\n", []Match{{4, "éc"}}},
 		{"two", "a.canvas", "{\"nodes\":[\n{\"id\":\"a\",\"text\":\"x\\ny\"},\n{\"id\":\"b\",\"text\":\"one\\ntw\\u006f\"}]}", []Match{{3, "two"}}},

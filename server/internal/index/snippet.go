@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 )
 
 const (
@@ -149,11 +151,25 @@ func (m *marker) property(q *node, n *note) {
 			for at := lineEnd(n.text, 0); at < len(n.text) && !strings.HasPrefix(n.text[at:], "---"); at = lineEnd(n.text, at) {
 				rest, named := strings.CutPrefix(strings.TrimLeft(n.text[at:], `"'`), p.Name)
 				if named && strings.HasPrefix(strings.TrimLeft(rest, `"' `), ":") {
-					m.add(n, at, 1)
+					m.add(n, m.itemLine(q, n, p, at), 1)
 					break
 				}
 			}
 			return
 		}
 	}
+}
+
+// itemLine moves from a list property's line to that of its first matching item, if it has one to itself.
+func (m *marker) itemLine(q *node, n *note, p *markdown.Property, keyLine int) int {
+	at := keyLine
+	for i := range p.Value.Items {
+		if at = lineEnd(n.text, at); len(q.children) == 1 || !strings.HasPrefix(strings.TrimLeft(n.text[at:], " "), "- ") {
+			break
+		}
+		if m.matches(q.children[1], subject{note: n, value: &p.Value.Items[i], start: -1}) {
+			return at
+		}
+	}
+	return keyLine
 }
