@@ -187,3 +187,16 @@ func TestCanvasOpenNeedsTheApp(t *testing.T) {
 		}
 	})
 }
+
+func TestCanvasTextIsSearchedAndItsLinksAreFollowed(t *testing.T) {
+	t.Parallel()
+	vaulttest.Each(t, vaulttest.Files{"Plan.md": "x"}, func(t *testing.T, v *vaulttest.Vault) {
+		v.Call("canvas_create", `{"path":"B","nodes":[{"type":"text","text":"First\nrhubarb, see [[Plan]]"},{"type":"file","file":"Plan.md"}]}`)
+		v.Call("vault_search", `{"query":"rhubarb"}`).Want("results.*.path", "B.canvas")
+		v.Call("vault_search", `{"query":"height"}`).Want("results.*.path")
+		v.Call("backlinks_get", `{"path":"Plan"}`).Want("backlinks.*.path", "B.canvas", "B.canvas")
+		want := strings.ReplaceAll(v.Read("B.canvas"), "Plan", "Goals")
+		v.Call("note_rename", `{"path":"Plan","name":"Goals"}`)
+		v.Want("B.canvas", want)
+	})
+}
