@@ -37,7 +37,17 @@ type Hints struct {
 func (t *Tool) InputSchema() *schema.Schema { return schema.Input(t.input) }
 
 // OutputSchema returns the schema of the tool's result.
-func (t *Tool) OutputSchema() *schema.Schema { return schema.Output(t.output...) }
+func (t *Tool) OutputSchema() *schema.Schema {
+	output := schema.Output(t.output...)
+	if !t.Hints.ReadOnly {
+		// These only echo the call. Declaring them for every tool would add
+		// 2.5 KB to the list that each client loads.
+		for _, echoed := range []string{"action", "dryRun", "vault"} {
+			delete(output.Properties, echoed)
+		}
+	}
+	return output
+}
 
 // Bind checks a call's arguments.
 func (t *Tool) Bind(arguments json.RawMessage) (*Request, error) { return t.bind(arguments) }

@@ -20,6 +20,9 @@ type Result struct {
 	JSON json.RawMessage
 }
 
+// NewResult wraps an answer that came by another way than Call.
+func NewResult(t T, text string) Result { return Result{t: t, JSON: []byte(text)} }
+
 // Decode unmarshals the result.
 func (r Result) Decode(into any) {
 	r.t.Helper()
