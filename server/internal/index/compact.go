@@ -24,13 +24,7 @@ func (ix *Index) compact() {
 	}
 	ix.words = ix.words.renumbered(ids)
 	ix.links = ix.links.renumbered(ids)
-	tags := map[string]lists{}
-	for name, spellings := range ix.tags {
-		if kept := spellings.renumbered(ids); len(kept) > 0 {
-			tags[name] = kept
-		}
-	}
-	ix.tags = tags
+	ix.tags = ix.tags.renumbered(ids)
 	ix.deadCost = 0
 	ix.version++
 	ix.compactions++
@@ -39,15 +33,31 @@ func (ix *Index) compact() {
 func (l lists) renumbered(ids []noteID) lists {
 	fresh := lists{}
 	for key, old := range l {
-		kept := old[:0]
-		for _, id := range old {
-			if ids[id] != noNote {
-				kept = append(kept, ids[id])
-			}
-		}
-		if len(kept) > 0 {
+		if kept := surviving(old, ids); len(kept) > 0 {
 			fresh[key] = kept
 		}
 	}
 	return fresh
+}
+
+func (t tagTable) renumbered(ids []noteID) (fresh tagTable) {
+	for _, tag := range t.all {
+		for _, spelling := range tag.spellings {
+			for _, id := range surviving(spelling.notes, ids) {
+				fresh.add(spelledTag{tag.folded, spelling.text}, id)
+			}
+		}
+	}
+	return fresh
+}
+
+// surviving renumbers a list in place, without its dead notes.
+func surviving(old, ids []noteID) []noteID {
+	kept := old[:0]
+	for _, id := range old {
+		if ids[id] != noNote {
+			kept = append(kept, ids[id])
+		}
+	}
+	return kept
 }

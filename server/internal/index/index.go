@@ -64,8 +64,8 @@ type Index struct {
 	live    noteSet
 	prose   noteSet // notes and canvases, whose names and text are searched
 	words   *vocabulary
-	links   lists            // by linkKey
-	tags    map[string]lists // by folded name, then by spelling
+	links   lists // by linkKey
+	tags    tagTable
 	skipped map[string]string
 
 	liveCost, deadCost int
@@ -81,8 +81,8 @@ type entry struct {
 	since uint64 // the version at which the path appeared
 }
 
-// noteSize is what ranking reads of every hit, kept apart so that it stays in cache.
-type noteSize struct{ words, nameWords uint32 }
+// noteSize is what ranking and counting read of every note, kept apart so that it stays in cache.
+type noteSize struct{ words, nameWords, tasks, todo, done uint32 }
 
 // lists holds notes, some perhaps dead, in rising order under each key.
 type lists map[string][]noteID
@@ -104,7 +104,6 @@ func New() *Index {
 		names:   fileNames{},
 		words:   newVocabulary(seed),
 		links:   lists{},
-		tags:    map[string]lists{},
 		skipped: map[string]string{},
 	}
 }
@@ -160,10 +159,7 @@ func (ix *Index) insert(p parsed, t *tally) {
 		ix.links.add(key, e.id)
 	}
 	for _, tag := range p.tags {
-		if ix.tags[tag.folded] == nil {
-			ix.tags[strings.Clone(tag.folded)] = lists{}
-		}
-		ix.tags[tag.folded].add(tag.spelling, e.id)
+		ix.tags.add(tag, e.id)
 	}
 	if p.problem != "" {
 		ix.skipped[e.path] = p.problem

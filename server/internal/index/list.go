@@ -82,11 +82,7 @@ func (v *View) Census() Census {
 		for i := range n.properties {
 			properties[n.properties[i].Name]++
 		}
-		for _, t := range n.tasks {
-			if t.status == ' ' || t.status == '/' {
-				c.OpenTasks++
-			}
-		}
+		c.OpenTasks += int(v.ix.sizes[e.id].todo)
 	}
 	c.Folders, c.Properties = byName(folders), byName(properties)
 	slices.SortStableFunc(c.Properties, func(a, b Count) int { return b.Count - a.Count })

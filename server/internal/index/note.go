@@ -143,6 +143,7 @@ func (p *parsed) readMarkdown(text string, t *tally) {
 	for i, found := range doc.Tasks {
 		span := found.Span
 		n.tasks[i] = task{int32(span.Start), int32(span.End), int32(found.Line), found.Status, dueDay(text[span.Start:span.End])}
+		p.size.countTask(found.Status)
 	}
 }
 

@@ -199,6 +199,11 @@ type Page struct{ Offset, Limit int }
 
 func (p Page) holds(i int) bool { return i >= p.Offset && i-p.Offset < p.Limit }
 
+// overlaps reports whether any of count items, from first on, is on the page.
+func (p Page) overlaps(first, count int) bool {
+	return count > 0 && first+count > p.Offset && first-p.Offset < p.Limit
+}
+
 func pageOf[T any](items []T, p Page) []T {
 	items = items[min(p.Offset, len(items)):]
 	return items[:min(p.Limit, len(items))]

@@ -12,6 +12,41 @@ type TagCount struct {
 	Count int    `json:"count"`
 }
 
+// tagTable holds the notes, some perhaps dead, that use each spelling of each tag.
+type tagTable struct {
+	all    []knownTag
+	places map[string]int // in all, by folded name
+}
+
+type knownTag struct {
+	folded    string
+	spellings []tagSpelling
+}
+
+type tagSpelling struct {
+	text  string
+	notes []noteID
+}
+
+// add copies the names that it keeps, so as not to hold on to a note's text.
+func (t *tagTable) add(tag spelledTag, id noteID) {
+	place, known := t.places[tag.folded]
+	if !known {
+		if t.places == nil {
+			t.places = map[string]int{}
+		}
+		place = len(t.all)
+		t.all = append(t.all, knownTag{folded: strings.Clone(tag.folded)})
+		t.places[t.all[place].folded] = place
+	}
+	spellings := &t.all[place].spellings
+	at := slices.IndexFunc(*spellings, func(s tagSpelling) bool { return s.text == tag.spelling })
+	if at < 0 {
+		at, *spellings = len(*spellings), append(*spellings, tagSpelling{text: strings.Clone(tag.spelling)})
+	}
+	(*spellings)[at].notes = append((*spellings)[at].notes, id)
+}
+
 func foldTag(tag string) string { return foldName(strings.TrimPrefix(strings.TrimSpace(tag), "#")) }
 
 // withinTag reports whether a folded tag is parent or one of its children.
@@ -22,10 +57,10 @@ func withinTag(tag, parent string) bool {
 
 func (v *View) tagged(folded string) noteSet {
 	set := v.none()
-	for name, spellings := range v.ix.tags {
-		if withinTag(name, folded) {
-			for _, ids := range spellings {
-				v.gather(set, ids)
+	for _, known := range v.ix.tags.all {
+		if withinTag(known.folded, folded) {
+			for _, spelling := range known.spellings {
+				v.gather(set, spelling.notes)
 			}
 		}
 	}
@@ -56,22 +91,22 @@ func (v *View) TagsOf(path string) []string {
 // Each has its commonest spelling.
 func (v *View) Tags(area Area, prefix string) []TagCount {
 	within, prefix := v.notesIn(area), foldTag(prefix)
-	var tags []TagCount
-	for name, spellings := range v.ix.tags {
-		if !strings.HasPrefix(name, prefix) {
+	tags := make([]TagCount, 0, len(v.ix.tags.all))
+	for _, known := range v.ix.tags.all {
+		if !strings.HasPrefix(known.folded, prefix) {
 			continue
 		}
 		var tag TagCount
 		most := 0
-		for spelling, ids := range spellings {
+		for _, spelling := range known.spellings {
 			count := 0
-			for _, id := range ids {
+			for _, id := range spelling.notes {
 				if within.has(id) {
 					count++
 				}
 			}
-			if tag.Count += count; count > most || count == most && spelling > tag.Tag {
-				tag.Tag, most = spelling, count
+			if tag.Count += count; count > most || count == most && spelling.text > tag.Tag {
+				tag.Tag, most = spelling.text, count
 			}
 		}
 		if tag.Count > 0 {

@@ -7,6 +7,12 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 )
 
+// The statuses of open and of finished tasks. A cancelled one is neither.
+const (
+	Todo = " /"
+	Done = "xX"
+)
+
 // TaskFilter selects tasks. A zero field lets all pass.
 type TaskFilter struct {
 	Area
@@ -40,8 +46,13 @@ func (v *View) Tasks(ctx context.Context, f TaskFilter, page Page) (tasks []Task
 		wanted.children = append(wanted.children, f.Query.root)
 	}
 	notes, before, after := r.narrow(wanted, v.prose.clone()), dayOf(f.DueBefore), dayOf(f.DueAfter)
+	byStatusAlone := len(wanted.children) == 0 && before == 0 && after == 0
 	for _, e := range v.entriesIn(f.Area) {
 		if !notes.has(e.id) {
+			continue
+		}
+		if count, known := v.ix.sizes[e.id].tasksOf(f.Statuses); known && byStatusAlone && !page.overlaps(total, count) {
+			total += count
 			continue
 		}
 		n := v.ix.notes[e.id]
@@ -59,6 +70,26 @@ func (v *View) Tasks(ctx context.Context, f TaskFilter, page Page) (tasks []Task
 		}
 	}
 	return tasks, total, r.err
+}
+
+func (s *noteSize) countTask(status rune) {
+	s.tasks++
+	if strings.ContainsRune(Todo, status) {
+		s.todo++
+	} else if strings.ContainsRune(Done, status) {
+		s.done++
+	}
+}
+
+// tasksOf counts a note's tasks without a visit to it, for the usual statuses.
+func (s *noteSize) tasksOf(statuses string) (count int, known bool) {
+	switch statuses {
+	case Todo:
+		return int(s.todo), true
+	case Done:
+		return int(s.done), true
+	}
+	return int(s.tasks), statuses == ""
 }
 
 func (n *note) describe(t task) Task {

@@ -100,8 +100,8 @@ func TestEndlessEditsDoNotPileUp(t *testing.T) {
 		fmt.Fprintf(&text, "#t%d [[n%d]]", edit, edit)
 		put(ix, "a.md", text.String())
 	}
-	if ix.words.size > minDeadCost || len(ix.notes) > 700 || len(ix.tags) > 700 || len(ix.links) > 700 {
-		t.Errorf("one note holds %d tokens, %d numbers, %d tags and %d links", ix.words.size, len(ix.notes), len(ix.tags), len(ix.links))
+	if ix.words.size > minDeadCost || len(ix.notes) > 700 || len(ix.tags.all) > 700 || len(ix.links) > 700 {
+		t.Errorf("one note holds %d tokens, %d numbers, %d tags and %d links", ix.words.size, len(ix.notes), len(ix.tags.all), len(ix.links))
 	}
 	v := viewOf(ix.Scope(nil))
 	equal(t, "the last edit", search(t, v, "1499x99").Total, 1)

@@ -97,11 +97,13 @@ func (v *vocabulary) intern(token string, hash uint32) uint32 {
 	}
 	n := v.size
 	if n%pageTerms == 0 {
+		next := &termPage{terms: new([pageTerms]term), grams: new([1 << gramBits]uint64)}
 		if n > 0 {
+			// The full page keeps just what it needs, and hands on its roomy buffer.
 			full := v.pages[len(v.pages)-1]
-			full.text = slices.Clone(full.text) // gives back the spare room
+			full.text, next.text = slices.Clone(full.text), full.text[:0]
 		}
-		v.pages = append(v.pages, &termPage{terms: new([pageTerms]term), grams: new([1 << gramBits]uint64)})
+		v.pages = append(v.pages, next)
 	}
 	page, i := v.pages[n/pageTerms], n%pageTerms
 	page.text = append(append(page.text, token...), ' ')

@@ -192,9 +192,9 @@ func (in tasksListInput) filter() (f index.TaskFilter, err error) {
 	switch status := strings.ToLower(in.Status); {
 	case status == "" || status == "all":
 	case status == "todo":
-		f.Statuses = " /"
+		f.Statuses = index.Todo
 	case status == "done":
-		f.Statuses = "xX"
+		f.Statuses = index.Done
 	case utf8.RuneCountInString(in.Status) == 1:
 		f.Statuses = in.Status
 	default:
