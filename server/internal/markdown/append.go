@@ -10,7 +10,8 @@ func Append(text, content, heading string, inline bool) (string, error) {
 	eol := lineEnding(text, content)
 	at := len(text)
 	if heading != "" {
-		section, err := Scan(text).Section(heading)
+		doc := Scan(text)
+		section, err := doc.Section(heading)
 		if err != nil {
 			return "", err
 		}
@@ -19,6 +20,7 @@ func Append(text, content, heading string, inline bool) (string, error) {
 			end, _ := lineEnd(text, lineStart(text, at-1))
 			return Apply(text, insertion(end, strings.TrimSuffix(content, eol))), nil
 		}
+		content = doc.apartFromHeading(at, content)
 	}
 	switch {
 	case content == "":

@@ -78,6 +78,8 @@ func TestAppend(t *testing.T) {
 		{"# T\n## A\nx\n## B\n", "y", "A", false, "# T\n## A\nx\ny\n## B\n"},
 		{"# A\nx\n## S\ns\n\n# B\n", "y\n", "A", false, "# A\nx\n## S\ns\ny\n\n# B\n"},
 		{"# A\r\nx\r\n\r\n# B", "y", "A", true, "# A\r\nxy\r\n\r\n# B"},
+		{"A\r\n--\r\nB\r\n--", "y", "A", false, "A\r\n--\r\ny\r\n\r\nB\r\n--"},
+		{"A\n--\nB\n--", "y\n\n", "A", false, "A\n--\ny\n\nB\n--"},
 		{"# A", "y", "A", true, "# A\ny"},
 		{"# A\nx\n", "y", "A", false, "# A\nx\ny"},
 	} {

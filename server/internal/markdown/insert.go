@@ -50,7 +50,7 @@ func Insert(text string, in Insertion) (string, error) {
 	if !ok {
 		return "", fmt.Errorf("position %q needs a heading, block or anchor; the body has a start and an end", in.Position)
 	}
-	return insertLines(text, at, in.Content), nil
+	return insertLines(text, at, doc.apartFromHeading(at, in.Content)), nil
 }
 
 func outside(lines Span, position string) (int, error) {

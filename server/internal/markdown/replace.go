@@ -29,7 +29,7 @@ func Replace(text string, r Replacement) (edited string, count int, err error) {
 			return "", 0, err
 		}
 		if r.Find == "" {
-			return replaceLines(text, section.Body, r.Content), 1, nil
+			return replaceLines(text, section.Body, doc.apartFromHeading(section.Body.End, r.Content)), 1, nil
 		}
 		target, place = section.Body, "that section"
 	case r.Block != "":

@@ -86,6 +86,20 @@ func (d *Doc) sectionAt(i int) Section {
 	return section
 }
 
+// apartFromHeading ends content with a blank line if an underlined heading
+// starts at offset, since the text directly above one becomes part of it.
+func (d *Doc) apartFromHeading(offset int, content string) string {
+	i, found := slices.BinarySearchFunc(d.Headings, offset, func(h Heading, offset int) int { return h.Span.Start - offset })
+	if !found || !strings.Contains(d.Headings[i].Span.In(d.Text), "\n") || strings.TrimSpace(content) == "" {
+		return content
+	}
+	content = strings.TrimSuffix(content, "\n") + "\n"
+	if endOfText(content, Span{0, len(content)}) == len(content) {
+		content += "\n"
+	}
+	return content
+}
+
 // headingParents gives the index of each heading's parent, or -1.
 func (d *Doc) headingParents() []int {
 	parents := make([]int, len(d.Headings))

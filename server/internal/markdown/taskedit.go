@@ -38,9 +38,9 @@ func AddTask(text string, task NewTask) (edited string, line int, err error) {
 			written = Apply(written, insertion(splitTask(written).description, " #"+tag))
 		}
 	}
-	at := len(text)
+	doc, at := Scan(text), len(text)
 	if task.Heading != "" {
-		section, err := Scan(text).Section(task.Heading)
+		section, err := doc.Section(task.Heading)
 		if err != nil {
 			return "", 0, err
 		}
@@ -52,7 +52,7 @@ func AddTask(text string, task NewTask) (edited string, line int, err error) {
 	}
 	// Directly under HTML the line would be part of it, so try a blank line between.
 	for blank, gap := range []string{"", "\n"} {
-		edited = insertLines(text, at, gap+written)
+		edited = insertLines(text, at, gap+doc.apartFromHeading(at, written))
 		if _, ok := Scan(edited).taskOn(line + blank); ok {
 			return edited, line + blank, nil
 		}
