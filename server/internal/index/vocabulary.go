@@ -5,7 +5,6 @@ import (
 	"hash/maphash"
 	"math/bits"
 	"slices"
-	"strings"
 )
 
 const (
@@ -18,7 +17,7 @@ const (
 // so that the collector has little to trace however many tokens there are.
 type vocabulary struct {
 	seed  maphash.Seed
-	slots []uint64 // open addressing: the hash above, the term's number plus one below
+	slots []uint32 // open addressing: a term's number plus one, and in the bits left over its hash
 	pages []*termPage
 	size  uint32
 
@@ -46,7 +45,7 @@ type term struct {
 const spilled = 0xff // inline holds an index into the page's lists
 
 func newVocabulary(seed maphash.Seed) *vocabulary {
-	return &vocabulary{seed: seed, slots: make([]uint64, 256)}
+	return &vocabulary{seed: seed, slots: make([]uint32, 256)}
 }
 
 func (p *termPage) start(i uint32) uint32 {
@@ -66,36 +65,35 @@ func (p *termPage) postings(i uint32) postings {
 	return t.inline[:t.size]
 }
 
-// slot finds the place of a token, or the free one where it belongs.
-func (v *vocabulary) slot(token string, hash uint32) *uint64 {
-	mask := uint32(len(v.slots) - 1)
+func (v *vocabulary) mask() uint32 { return uint32(len(v.slots) - 1) }
+
+// find gives the slot of a token and its term's number, or the free slot where it belongs.
+func (v *vocabulary) find(token string, hash uint32) (slot *uint32, n uint32) {
+	mask := v.mask()
 	for at := hash & mask; ; at = (at + 1) & mask {
-		slot := &v.slots[at]
-		if *slot == 0 {
-			return slot
-		}
-		if n := uint32(*slot) - 1; uint32(*slot>>32) == hash && v.pages[n/pageTerms].token(n%pageTerms) == token {
-			return slot
+		slot = &v.slots[at]
+		n = *slot&mask - 1
+		if *slot == 0 || (*slot^hash)&^mask == 0 && v.pages[n/pageTerms].token(n%pageTerms) == token {
+			return slot, n
 		}
 	}
 }
 
 func (v *vocabulary) lookup(token string) postings {
-	slot := *v.slot(token, hashToken(v.seed, token))
-	if slot == 0 {
+	slot, n := v.find(token, hashToken(v.seed, token))
+	if *slot == 0 {
 		return nil
 	}
-	n := uint32(slot) - 1
 	return v.pages[n/pageTerms].postings(n % pageTerms)
 }
 
 // intern returns the number of a token's term, which it adds if need be.
 func (v *vocabulary) intern(token string, hash uint32) uint32 {
-	slot := v.slot(token, hash)
+	slot, n := v.find(token, hash)
 	if *slot != 0 {
-		return uint32(*slot) - 1
+		return n
 	}
-	n := v.size
+	n = v.size
 	if n%pageTerms == 0 {
 		next := &termPage{terms: new([pageTerms]term), grams: new([1 << gramBits]uint64)}
 		if n > 0 {
@@ -112,7 +110,7 @@ func (v *vocabulary) intern(token string, hash uint32) uint32 {
 		page.grams[gram(token, at)] |= 1 << (i / blockTerms)
 	}
 	v.size++
-	*slot = uint64(hash)<<32 | uint64(v.size)
+	*slot = hash&^v.mask() | v.size
 	if int(v.size) > len(v.slots)/4*3 {
 		v.grow()
 	}
@@ -124,18 +122,15 @@ func gram(s string, at int) uint32 {
 }
 
 func (v *vocabulary) grow() {
-	old := v.slots
-	v.slots = make([]uint64, 2*len(old))
-	mask := uint32(len(v.slots) - 1)
-	for _, slot := range old {
-		if slot == 0 {
-			continue
-		}
-		at := uint32(slot>>32) & mask
+	v.slots = make([]uint32, 2*len(v.slots))
+	mask := v.mask()
+	for n := range v.size {
+		hash := hashToken(v.seed, v.pages[n/pageTerms].token(n%pageTerms))
+		at := hash & mask
 		for v.slots[at] != 0 {
 			at = (at + 1) & mask
 		}
-		v.slots[at] = slot
+		v.slots[at] = hash&^mask | (n + 1)
 	}
 }
 
@@ -168,107 +163,6 @@ func (v *vocabulary) add(id noteID, t *tally) {
 			v.post(v.intern(t.token(e), e.hash), id, e.usage)
 		}
 	}
-}
-
-const prefetchBatch = 128
-
-// prefetch reads what adding some tokens will touch. Adding one token waits for
-// memory five times in a row; taken a step at a time for many tokens, the waits
-// overlap, and a fill takes half as long.
-func (v *vocabulary) prefetch(batch []tallied) {
-	var (
-		slots  [prefetchBatch]uint64
-		starts [prefetchBatch]uint32
-		terms  [prefetchBatch]term
-		lists  [prefetchBatch][]byte
-		sum    byte
-	)
-	mask := uint32(len(v.slots) - 1)
-	for i := range batch {
-		slots[i] = v.slots[batch[i].hash&mask]
-	}
-	known := slots[:0]
-	for i := range batch {
-		slot := slots[i]
-		for at := batch[i].hash; slot != 0 && uint32(slot>>32) != batch[i].hash; slot = v.slots[at&mask] {
-			at++
-		}
-		if slot != 0 {
-			known = append(known, uint64(uint32(slot)-1))
-		}
-	}
-	for i, n := range known {
-		page := v.pages[n/pageTerms]
-		starts[i], terms[i] = page.start(uint32(n%pageTerms)), page.terms[n%pageTerms]
-	}
-	for i, n := range known {
-		page := v.pages[n/pageTerms]
-		sum += page.text[starts[i]]
-		if terms[i].size == spilled {
-			lists[i] = page.lists[binary.LittleEndian.Uint16(terms[i].inline[:])]
-		}
-	}
-	for _, list := range lists[:len(known)] {
-		if len(list) > 0 {
-			sum += list[len(list)-1]
-		}
-	}
-	v.prefetched = sum
-}
-
-// containing visits every token that holds a fragment.
-func (v *vocabulary) containing(fragment string, visit func(token string, list postings)) {
-	var grams []uint32
-	for at := 0; at+3 <= len(fragment) && len(grams) < 16; at++ {
-		grams = append(grams, gram(fragment, at))
-	}
-	for number, page := range v.pages {
-		blocks := ^uint64(0)
-		for _, g := range grams {
-			blocks &= page.grams[g]
-		}
-		count := min(pageTerms, v.size-uint32(number)*pageTerms)
-		for blocks != 0 {
-			first := bits.TrailingZeros64(blocks)
-			end := first + bits.TrailingZeros64(^(blocks >> first))
-			page.scan(uint32(first)*blockTerms, min(uint32(end)*blockTerms, count), fragment, visit)
-			blocks &= ^uint64(0) << end
-		}
-	}
-}
-
-func (p *termPage) scan(i, end uint32, fragment string, visit func(string, postings)) {
-	for ; i < end; i++ {
-		start := p.start(i)
-		at := indexOf(asString(p.text[start:p.terms[end-1].end]), fragment)
-		if at < 0 {
-			return
-		}
-		for p.terms[i].end <= start+uint32(at) {
-			i++
-		}
-		visit(p.token(i), p.postings(i))
-	}
-}
-
-// indexOf is strings.Index, but quick for other scripts too, where nearly every
-// character begins with the same byte: it looks first for one that tells them apart.
-func indexOf(s, needle string) int {
-	lead := 0
-	if needle != "" && needle[0] >= 0xc0 {
-		lead = min(bits.LeadingZeros8(^needle[0]), len(needle)) - 1
-	}
-	for from := lead; from <= len(s); from++ {
-		at := strings.Index(s[from:], needle[lead:])
-		if at < 0 {
-			break
-		}
-		from += at
-		if s[from-lead:from] == needle[:lead] {
-			return from - lead
-		}
-	}
-	return -1
 }
 
 // renumbered moves the postings of surviving notes to a new vocabulary, letting
