@@ -1,7 +1,10 @@
 package main
 
 import (
+	"errors"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +25,13 @@ and your vaults, and removes what it made.`,
 			if err != nil {
 				return err
 			}
-			return demo.Run(cmd.Context(), self, cmd.OutOrStdout(), os.Stderr)
+			// Piped into head, it would otherwise die before it has cleaned up.
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			err = demo.Run(cmd.Context(), self, cmd.OutOrStdout(), os.Stderr)
+			if err != nil && cmd.Context().Err() != nil {
+				return errors.New("the demo was interrupted")
+			}
+			return err
 		},
 	}
 }

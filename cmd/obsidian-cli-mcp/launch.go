@@ -46,6 +46,9 @@ func (g *globals) launch(ctx context.Context, l loaded) (launch, error) {
 	}
 	if l.Options.StateDir != "" {
 		la.Env[settings.EnvStateDir] = l.Options.StateDir
+	} else if dir := os.Getenv("XDG_STATE_HOME"); dir != "" {
+		// Without it the server would keep its journal where history and undo do not look.
+		la.Env["XDG_STATE_HOME"] = dir
 	}
 	if os.Getenv(settings.EnvBinary) != "" {
 		la.Env[settings.EnvBinary] = l.Config.Obsidian.Binary

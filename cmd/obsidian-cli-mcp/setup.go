@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/cmd/obsidian-cli-mcp/internal/clients"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/cmd/obsidian-cli-mcp/internal/settings"
 )
 
 func newSetupCommand(g *globals) *cobra.Command {
@@ -83,6 +84,10 @@ func writeEntry(cmd *cobra.Command, client clients.Client, file string, entry cl
 		return nil
 	}
 	fmt.Fprintf(out, "Wrote %q to %s.\n", entry.Name, file)
+	fmt.Fprintf(out, "  Runs:  %s\n", strings.Join(append([]string{entry.Command}, entry.Args...), " "))
+	if vault := entry.Env[settings.EnvVault]; vault != "" {
+		fmt.Fprintf(out, "  Vault: %s\n", vault)
+	}
 	if outcome.Backup != "" {
 		fmt.Fprintf(out, "The file as it was is in %s.\n", outcome.Backup)
 	}
