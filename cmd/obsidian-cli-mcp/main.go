@@ -23,7 +23,7 @@ var errReported = errors.New("already reported")
 func main() {
 	// The heap is mostly the index, which is cheap to collect around and would double by default.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(25)
+		debug.SetGCPercent(15)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// The first signal lets running writes finish; a second ends the process at once.
