@@ -96,11 +96,13 @@ func (w WorkflowOptions) value(present markdown.Value, asked, name string, isLis
 	isLink := func(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), "[[") }
 	state := markdown.Value{Kind: markdown.Text, Text: name}
 	var others []markdown.Value
-	linked := isLink(asked)
+	linked, place := isLink(asked), 0
 	for _, item := range scalars(present) {
 		if _, known := w.named(item.Text); !known && len(w.States) > 0 && isList {
 			others = append(others, item)
-		} else if strings.EqualFold(bareState(item.Text), bareState(name)) {
+			continue
+		}
+		if place = len(others); strings.EqualFold(bareState(item.Text), bareState(name)) {
 			state = item
 		} else {
 			linked = linked || isLink(item.Text)
@@ -112,7 +114,7 @@ func (w WorkflowOptions) value(present markdown.Value, asked, name string, isLis
 	if !isList {
 		return state
 	}
-	return markdown.Value{Kind: markdown.List, Items: append([]markdown.Value{state}, others...)}
+	return markdown.Value{Kind: markdown.List, Items: slices.Insert(others, place, state)}
 }
 
 func bareState(state string) string {

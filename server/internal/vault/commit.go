@@ -3,7 +3,6 @@ package vault
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
@@ -40,6 +39,11 @@ func (v *View) Change(ctx context.Context, tool string, dryRun bool, plan func(*
 	draft.tools, draft.dryRun = []string{tool}, dryRun
 	if err := plan(draft); err != nil {
 		return nil, err
+	}
+	if draft.undoes != "" {
+		if err := draft.warnOfLaterLinks(ctx); err != nil {
+			return nil, err
+		}
 	}
 	changes, steps, err := order(draft.changes(), draft.folders)
 	if err != nil {
@@ -156,8 +160,12 @@ func (v *Vault) commit(ctx context.Context, held *journal.Held, writer *writer, 
 func (v *Vault) abort(ctx context.Context, writer *writer, entry *journal.Entry, made []step, cause error) error {
 	begun := *entry
 	begun.Files = nil
+	touched := map[int]bool{}
+	for _, step := range made {
+		touched[step.change] = true
+	}
 	for i, file := range entry.Files {
-		if slices.ContainsFunc(made, func(s step) bool { return s.change == i }) {
+		if touched[i] {
 			begun.Files = append(begun.Files, file)
 		}
 	}

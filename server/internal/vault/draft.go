@@ -194,7 +194,7 @@ func (d *Draft) MakeFolder(ctx context.Context, name string) error {
 	}
 	if found, err := d.lookup(ctx, cleaned, store.Want{}); err == nil && found.Kind == store.Folder {
 		d.folder = found.Path
-		d.folders.Removed = slices.DeleteFunc(d.folders.Removed, func(folder string) bool { return folder == found.Path })
+		d.keepFolder(found.Path)
 		return nil
 	}
 	found, err := d.destination(ctx, cleaned, store.Want{})
@@ -205,6 +205,7 @@ func (d *Draft) MakeFolder(ctx context.Context, name string) error {
 		return taken(found)
 	}
 	d.folder = found.Path
+	d.keepFolder(found.Path)
 	d.folders.Made = append(append(d.folders.Made, found.NewFolders...), found.Path)
 	return nil
 }
@@ -260,6 +261,37 @@ func (d *Draft) warnOfLinksTo(ctx context.Context, file *File) error {
 	})
 	if links > 0 {
 		d.Warn("deleting %q breaks %d link(s) to it, in %s", file.path, links, some(slices.Compact(sources)))
+	}
+	return err
+}
+
+// warnOfLaterLinks names the links that an undo leaves behind: those written
+// since the change, to a path that the undo empties.
+func (d *Draft) warnOfLaterLinks(ctx context.Context) error {
+	restored, filled := map[string]bool{}, map[string]bool{}
+	for _, file := range d.files {
+		restored[file.origin.Path], filled[store.Fold(file.path)] = true, true
+	}
+	emptied := slices.DeleteFunc(slices.Clone(d.files), func(file *File) bool {
+		return file.origin.Path == "" || journal.InTrash(file.origin.Path) || filled[store.Fold(file.origin.Path)]
+	})
+	if len(emptied) == 0 {
+		return nil
+	}
+	var sources []string
+	_, err := d.view.Query(ctx, func(indexed *index.View) error {
+		for _, file := range emptied {
+			for _, link := range indexed.Backlinks(file.origin.Path) {
+				// A file that moves back under the same name is still found by it.
+				if !restored[link.Path] && path.Base(file.path) != path.Base(file.origin.Path) {
+					sources = append(sources, fmt.Sprintf("%q", link.Path))
+				}
+			}
+		}
+		return nil
+	})
+	if slices.Sort(sources); len(sources) > 0 {
+		d.Warn("links to files that this undo removes or renames are left as they are, in %s; check them with unresolved_links", some(slices.Compact(sources)))
 	}
 	return err
 }

@@ -38,11 +38,16 @@ func (v *Vault) gitCommit(ctx context.Context, entry *journal.Entry) error {
 	touched := entry.Paths()
 	var paths []string
 	for path := range strings.SplitSeq(string(differing), "\x00") {
-		if _, found := slices.BinarySearch(touched, norm.NFC.String(path)); found {
+		composed := norm.NFC.String(path)
+		respelt := func(folder journal.Rename) bool {
+			return inFolder(composed, folder.From) || inFolder(composed, folder.To)
+		}
+		if _, found := slices.BinarySearch(touched, composed); found || slices.ContainsFunc(entry.Folders.Respelt, respelt) && v.options.Guard.Visible(composed) {
 			paths = append(paths, path)
 		}
 	}
-	if len(paths) == 0 {
+	slices.Sort(paths)
+	if paths = slices.Compact(paths); len(paths) == 0 {
 		return nil
 	}
 	// Paths travel on standard input, where none can be taken for an option.
@@ -50,9 +55,9 @@ func (v *Vault) gitCommit(ctx context.Context, entry *journal.Entry) error {
 	if _, err := v.git(ctx, list, "add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
 		return err
 	}
-	subject := fmt.Sprintf("%s: %q", entry.Tool, touched[0])
-	if len(touched) > 1 {
-		subject += fmt.Sprintf(" and %d more", len(touched)-1)
+	subject := fmt.Sprintf("%s: %q", entry.Tool, paths[0]) // never the name of an ignored file
+	if len(paths) > 1 {
+		subject += fmt.Sprintf(" and %d more", len(paths)-1)
 	}
 	_, err = v.git(ctx, list, "commit", "--quiet", "--only", "--message="+subject+"\n\nChange-Id: "+entry.ID, "--pathspec-from-file=-", "--pathspec-file-nul")
 	return err
@@ -64,6 +69,8 @@ func (v *Vault) git(ctx context.Context, input []byte, args ...string) ([]byte, 
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "OBSIDIAN_MCP_TOKEN"}, name)
 	})
+	// A git that is killed outright leaves index.lock behind, which blocks every later commit.
+	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
 	var complaint bytes.Buffer
 	command.Stdin, command.Stderr, command.WaitDelay = bytes.NewReader(input), &complaint, time.Second
 	output, err := command.Output()

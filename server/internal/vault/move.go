@@ -80,6 +80,9 @@ func (d *Draft) relocateNamed(ctx context.Context, name, extension string, desti
 		if err != nil {
 			return err
 		}
+		if isFolder && store.Fold(folder) != store.Fold(cleaned) {
+			return fault.InvalidArgument.Errorf("%q is reached through a symlink; name the folder itself, %q", cleaned, folder)
+		}
 		if isFolder {
 			to, err := destination(folder, true)
 			if err != nil {
@@ -114,7 +117,7 @@ func (d *Draft) isFolder(ctx context.Context, cleaned string) (spelt string, isF
 	if errors.Is(err, store.ErrNotFolder) {
 		return "", false, nil
 	}
-	return found.Path, found.Kind == store.Folder, explain(err, cleaned)
+	return found.Path, found.Kind == store.Folder && !slices.Contains(d.folders.Removed, found.Path), explain(err, cleaned)
 }
 
 func (d *Draft) moveFile(ctx context.Context, file *File, to string) error {
@@ -176,12 +179,12 @@ func (d *Draft) moveFolder(ctx context.Context, from, to string) error {
 	}
 	// Whether a folder goes depends on the rules alone, or it would show what they hide.
 	for _, folder := range slices.Concat(d.view.vault.catalog.folders.Load().all, d.folders.Made) {
-		if (folder == from || inFolder(folder, from)) && d.view.guard.Owns(folder) {
+		if (folder == from || inFolder(folder, from)) && d.view.guard.Owns(folder) && !slices.Contains(d.folders.Removed, folder) {
 			if moved := to + strings.TrimPrefix(folder, from); d.view.guard.Writable(moved) {
 				if err := d.MakeFolder(ctx, moved); err != nil {
 					return err
 				}
-				d.folders.Removed = append(d.folders.Removed, folder)
+				d.dropFolder(folder)
 			}
 		}
 	}

@@ -157,8 +157,24 @@ func (d *Draft) now(origin string) string {
 
 // place puts file at a free path.
 func (d *Draft) place(file *File, free store.Found) {
+	d.keepFolder(FolderOf(free.Path))
 	d.folders.Made = append(d.folders.Made, free.NewFolders...)
 	d.relocate(file, free.Path)
+}
+
+// keepFolder calls off the removal of a folder, and of those above it, that is in use again.
+func (d *Draft) keepFolder(folder string) {
+	d.folders.Removed = slices.DeleteFunc(d.folders.Removed, func(removed string) bool { return removed == folder || inFolder(folder, removed) })
+}
+
+// dropFolder removes a folder whose files have all left.
+func (d *Draft) dropFolder(folder string) {
+	if i := slices.Index(d.folders.Made, folder); i >= 0 {
+		d.folders.Made = slices.Delete(d.folders.Made, i, i+1)
+		return
+	}
+	i, _ := slices.BinarySearch(d.folders.Removed, folder) // sorted is outermost first
+	d.folders.Removed = slices.Insert(d.folders.Removed, i, folder)
 }
 
 func (d *Draft) relocate(file *File, to string) {

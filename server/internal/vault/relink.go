@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/base"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/canvas"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
@@ -96,6 +98,8 @@ func (d *Draft) relink(ctx context.Context, r *relinker) error {
 	return nil
 }
 
+var errUnwritable = errors.New("the new name cannot be written inside a link")
+
 type unparsedError struct{ error }
 
 func (r *relinker) rewrite(text string, in source) (string, error) {
@@ -134,7 +138,7 @@ func (r *relinker) rewriteMarkdown(text string, in source) (string, error) {
 	}
 	rewritten := markdown.Apply(text, splices...)
 	if !slices.EqualFunc(markdown.Scan(rewritten).Links, targets, func(link markdown.Link, target string) bool { return link.Target == target }) {
-		return "", errors.New("the new name cannot be written inside a link")
+		return "", errUnwritable
 	}
 	return rewritten, nil
 }
@@ -163,7 +167,9 @@ func (r *relinker) rewriteCanvas(text string, in source) (string, error) {
 				return "", err
 			}
 		case "file", "background": // whole paths from the root
-			if file, ok := r.before.Resolve("/"+value, ""); ok && r.moved[file] != "" {
+			if to := r.moved[norm.NFC.String(value)]; to != "" { // even a file that no link could name
+				value = to
+			} else if file, ok := r.before.Resolve("/"+value, ""); ok && r.moved[file] != "" {
 				value = r.moved[file]
 			} else if value, err = r.retarget(value, true, source{}); err != nil {
 				return "", err
@@ -178,9 +184,11 @@ func (r *relinker) rewriteCanvas(text string, in source) (string, error) {
 
 func (r *relinker) rewriteBase(text string, in source) (string, error) {
 	var splices []markdown.Splice
-	for _, ref := range base.Links(text) {
+	refs := base.Links(text)
+	targets := make([]string, len(refs))
+	for i, ref := range refs {
 		target, err := r.retarget(ref.Target, false, in)
-		if err != nil {
+		if targets[i] = target; err != nil {
 			return "", err
 		}
 		if target == ref.Target {
@@ -192,7 +200,11 @@ func (r *relinker) rewriteBase(text string, in source) (string, error) {
 		}
 		splices = append(splices, markdown.Splice{Span: markdown.Span{Start: ref.Start, End: ref.End}, Text: written})
 	}
-	return markdown.Apply(text, splices...), nil
+	rewritten := markdown.Apply(text, splices...)
+	if !slices.EqualFunc(base.Links(rewritten), targets, func(ref base.LinkRef, target string) bool { return ref.Target == target }) {
+		return "", errUnwritable
+	}
+	return rewritten, nil
 }
 
 // retarget returns a path part that reaches, after the move, the file that
@@ -212,6 +224,8 @@ func (r *relinker) retarget(written string, markdownStyle bool, in source) (stri
 	switch whole := strings.TrimPrefix(written, "/"); {
 	case dotted || strings.HasPrefix(written, "../"):
 		format = "relative"
+	case whole != written:
+		format = "rooted"
 	case !strings.Contains(written, "/"):
 	case markdownStyle && len(whole) < len(strings.TrimSuffix(file, Note)) && inFolder(file, FolderOf(in.before)):
 		format = "relative"
@@ -227,7 +241,7 @@ func (r *relinker) retarget(written string, markdownStyle bool, in source) (stri
 
 // linkStyle is how to write a link's path part.
 type linkStyle struct {
-	format    string // "relative", "absolute", or else the shortest
+	format    string // "relative", "absolute", "rooted" (with a leading slash), or else the shortest
 	dotted    bool   // a relative path starts with "./"
 	extension bool   // a note's ".md" is written
 }
@@ -241,6 +255,8 @@ func (s linkStyle) target(resolver *index.Resolver, file, from string) (string, 
 		if forms = []string{relative, "./" + relative}; s.dotted && !strings.HasPrefix(relative, "../") {
 			forms = forms[1:]
 		}
+	case s.format == "rooted":
+		forms = []string{"/" + file}
 	case s.format != "absolute" && len(resolver.Named(name)) == 1:
 		forms = []string{name}
 	}

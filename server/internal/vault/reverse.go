@@ -33,18 +33,9 @@ func (v *Vault) reverse(ctx context.Context, entry *journal.Entry) (*reversal, e
 	for _, file := range entry.Files {
 		r.original[file.From] = file.Before
 		for _, path := range []string{file.From, file.To} {
-			if _, known := r.present[path]; known || path == "" {
-				continue
-			}
-			want := v.wantImage()
-			if file.Before == file.After && !index.HasText(path) && !journal.InTrash(file.From) {
-				want.Bytes = 0 // only moved
-			}
-			found, err := v.look(ctx, path, want, len(entry.Folders.Respelt) > 0)
-			if err != nil {
+			if err := r.examine(ctx, v, path, file); err != nil {
 				return nil, explain(err, path)
 			}
-			r.present[path] = found
 		}
 	}
 	r.planFiles()
@@ -59,6 +50,30 @@ func (v *Vault) reverse(ctx context.Context, entry *journal.Entry) (*reversal, e
 		}
 	}
 	return r, nil
+}
+
+// examine notes what stands at one of file's paths. Bytes that the reversal
+// would destroy are read whole, even if the size limits have been lowered since.
+func (r *reversal) examine(ctx context.Context, v *Vault, path string, file journal.File) (err error) {
+	if path == "" {
+		return nil
+	}
+	onlyMoved, anyCase := file.Before == file.After, len(r.entry.Folders.Respelt) > 0
+	found, known := r.present[path]
+	if !known {
+		want := v.wantImage()
+		if onlyMoved && !index.HasText(path) && !journal.InTrash(file.From) {
+			want.Bytes = 0
+		}
+		if found, err = v.look(ctx, path, want, anyCase); err != nil {
+			return err
+		}
+	}
+	if !onlyMoved && found.Hash == file.After && int64(len(found.Data)) < found.Size {
+		found, err = v.look(ctx, path, store.Want{Bytes: found.Size + 1, Hash: true}, anyCase)
+	}
+	r.present[path] = found
+	return err
 }
 
 // look returns what stands at path, spelt exactly so unless anyCase.
@@ -96,6 +111,7 @@ func (r *reversal) planFiles() {
 		hash := r.present[path].Hash
 		return hash != "" && !ours[path] && hash != r.original[path]
 	}
+	var lost []journal.File
 	for i, file := range r.entry.Files {
 		if inTheWay(file.To) && !journal.InTrash(file.To) {
 			r.foreign = append(r.foreign, file.To)
@@ -112,8 +128,19 @@ func (r *reversal) planFiles() {
 		case file.From != file.To && file.HasImage:
 			r.add("", file.From, file)
 		default:
-			r.foreign = append(r.foreign, file.From)
+			lost = append(lost, file)
 		}
+	}
+	// When a file took the place of its own duplicate, the copy that looks spare is the one to bring back.
+	for _, file := range lost {
+		spare := slices.IndexFunc(r.changes, func(ch change) bool { return ch.To == "" && ch.Before == file.Before })
+		if spare < 0 || file.From == file.To {
+			r.foreign = append(r.foreign, file.From)
+			continue
+		}
+		from := r.changes[spare].From
+		r.changes = slices.Delete(r.changes, spare, spare+1)
+		r.add(from, file.From, file)
 	}
 	slices.Sort(r.foreign)
 	r.foreign = slices.Compact(r.foreign)

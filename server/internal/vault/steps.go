@@ -42,6 +42,9 @@ func order(changes []change, folders journal.Folders) ([]change, []step, error) 
 		}
 	}
 	delete(held, "")
+	// Erasing a file that the journal has no copy of cannot be rolled back, so it waits for all that can fail first.
+	final := func(i int) bool { return changes[i].To == "" && !changes[i].HasImage }
+	waiting = append(slices.DeleteFunc(slices.Clone(waiting), final), slices.DeleteFunc(waiting, func(i int) bool { return !final(i) })...)
 	for len(waiting) > 0 {
 		blocked := slices.DeleteFunc(waiting, func(i int) bool {
 			ch := changes[i]
@@ -57,10 +60,24 @@ func order(changes []change, folders journal.Folders) ([]change, []step, error) 
 		}
 		waiting = blocked
 	}
-	for i, folder := range folders.Made {
-		filled := slices.ContainsFunc(folders.Made[i+1:], func(other string) bool { return inFolder(other, folder) }) ||
-			slices.ContainsFunc(changes, func(ch change) bool { return inFolder(ch.To, folder) })
-		if !filled {
+	return changes, append(steps, folderSteps(changes, folders)...), nil
+}
+
+func folderSteps(changes []change, folders journal.Folders) (steps []step) {
+	filled := map[string]bool{} // made along with something inside
+	fill := func(inside string) {
+		for folder := FolderOf(inside); folder != "" && !filled[folder]; folder = FolderOf(folder) {
+			filled[folder] = true
+		}
+	}
+	for _, ch := range changes {
+		fill(ch.To)
+	}
+	for _, folder := range folders.Made {
+		fill(folder)
+	}
+	for _, folder := range folders.Made {
+		if !filled[folder] {
 			steps = append(steps, step{store.Step{Op: store.MakeFolder, Path: folder}, -1})
 		}
 	}
@@ -70,7 +87,7 @@ func order(changes []change, folders journal.Folders) ([]change, []step, error) 
 	for _, folder := range folders.Respelt {
 		steps = append(steps, step{store.Step{Op: store.RespellFolder, Path: folder.From, To: folder.To}, -1})
 	}
-	return changes, steps, nil
+	return steps
 }
 
 func (c change) relocation() store.Step {

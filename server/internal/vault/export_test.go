@@ -1,0 +1,6 @@
+package vault
+
+import "github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
+
+// WrapDisk sends the vault's writes to disk through another store.
+func (v *Vault) WrapDisk(wrap func(store.Store) store.Store) { v.routes.disk = wrap(v.routes.disk) }
