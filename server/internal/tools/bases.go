@@ -78,7 +78,7 @@ var baseQuery = Read[baseQueryInput, baseResult]{
 		}
 		var found *base.Result
 		skipped, err := c.Query(ctx, func(files *index.View) (err error) {
-			query.Vault = baseVault{files}
+			query.Vault = &baseVault{view: files}
 			found, err = runBase(ctx, view, query)
 			return err
 		})

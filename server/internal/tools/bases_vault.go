@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"slices"
 	"strconv"
 	"time"
 
@@ -11,15 +10,18 @@ import (
 )
 
 // baseVault shows a base the caller's view of the index, and so nothing that policy hides.
-type baseVault struct{ view *index.View }
+type baseVault struct {
+	view      *index.View
+	backlinks map[string][]string
+}
 
-func (v baseVault) Paths() []string { return v.view.Paths() }
+func (v *baseVault) Paths() []string { return v.view.Paths() }
 
-func (v baseVault) Resolve(target, from string) (string, bool) {
+func (v *baseVault) Resolve(target, from string) (string, bool) {
 	return v.view.Resolver().Resolve(target, from)
 }
 
-func (v baseVault) File(path string) base.File {
+func (v *baseVault) File(path string) base.File {
 	stat, _ := v.view.File(path)
 	file := base.File{
 		Size: stat.Size, Created: time.Unix(0, stat.Created), Modified: time.Unix(0, stat.Modified),
@@ -31,13 +33,21 @@ func (v baseVault) File(path string) base.File {
 	return file
 }
 
-func (v baseVault) Backlinks(path string) []string {
-	var sources []string
-	for _, link := range v.view.Backlinks(path) {
-		sources = append(sources, link.Path)
+// Backlinks turns all links around at once. A base asks about every file, and asking the index
+// for each would go over the links to "Index" once for every note of that name.
+func (v *baseVault) Backlinks(path string) []string {
+	if v.backlinks == nil {
+		v.backlinks = map[string][]string{}
+		for _, from := range v.view.Paths() {
+			for _, link := range v.view.Outlinks(from) {
+				sources := v.backlinks[link.Path]
+				if link.Target != "" && link.Path != "" && (sources == nil || sources[len(sources)-1] != from) {
+					v.backlinks[link.Path] = append(sources, from)
+				}
+			}
+		}
 	}
-	slices.Sort(sources)
-	return slices.Compact(sources)
+	return v.backlinks[path]
 }
 
 func baseObject(properties markdown.Properties) base.Object {
