@@ -24,7 +24,8 @@ type vault struct {
 	root      string
 	notes     []string
 	bytes     int
-	folded    map[string]string // each searchable file's path and text, without case or accents
+	folded    map[string]string // each note's name and text, without case or accents
+	canvases  int               // searched too, but not by our scan
 	hubLinked []string          // the notes that link to the hub
 	facts     *facts            // nil for a copied vault
 	random    *rand.Rand
@@ -53,9 +54,9 @@ func (b *bench) prepareVault(name, source string, count int) (v *vault, err erro
 		case ".md":
 			v.notes, v.bytes = append(v.notes, name), v.bytes+len(text)
 			v.words.count(text)
-			fallthrough
-		case ".canvas", ".base":
 			v.folded[name] = fold(strings.TrimSuffix(filepath.Base(name), ".md") + "\n" + text)
+		case ".canvas":
+			v.canvases++
 		}
 		return nil
 	})

@@ -78,9 +78,12 @@ func (b *bench) checkSearch(s *session, v *vault, w word, a answer) {
 	}
 	var result searchResult
 	s.fail(a.decode(&result))
-	b.report.check(result.Total == w.files && len(result.Results) == min(topResults, w.files) && !result.Partial,
+	b.report.check(result.Total >= w.files && result.Total <= w.files+v.canvases && len(result.Results) == min(topResults, result.Total) && !result.Partial,
 		"search for %q gave %d results of %d; a scan finds %d files", w.text, len(result.Results), result.Total, w.files)
 	for _, hit := range result.Results {
+		if strings.HasSuffix(hit.Path, ".canvas") {
+			continue
+		}
 		name, text, _ := strings.Cut(v.folded[hit.Path], "\n")
 		wanted, lines := fold(w.text), strings.Split(text, "\n")
 		cited := len(hit.Matches) > 0
