@@ -155,6 +155,9 @@ func (r *reversal) holds(path string, file journal.File) bool {
 // add plans to give the file now at from its old bytes, at to.
 func (r *reversal) add(from, to string, file journal.File) {
 	now := r.present[from]
+	if from == to {
+		from, to = now.Path, now.Path // its folder may be in another letter case by now
+	}
 	ch := change{File: journal.File{From: from, To: to, Before: now.Hash}, origin: now.Entry}
 	if from != "" && int64(len(now.Data)) == now.Size {
 		ch.Image, ch.HasImage = now.Data, true
