@@ -106,14 +106,17 @@ func (g *Guard) Writable(path string) bool {
 // Owns reports whether no rule could hide or protect anything in folder.
 func (g *Guard) Owns(folder string) bool {
 	folded := fold(folder)
-	return g.Writable(folder) && !anyBelow(g.deny, folded) && !anyBelow(g.readOnly, folded) &&
+	return g.Writable(folder) && !g.blocksOwnNames() && !anyBelow(g.deny, folded) && !anyBelow(g.readOnly, folded) &&
 		!slices.ContainsFunc(g.private, func(path string) bool { return within(path, folded) })
 }
 
 // Restricted reports whether there are rules beyond those of the default settings.
 func (g *Guard) Restricted() bool {
-	return len(g.allow)+len(g.deny)+len(g.readOnly) > 0 ||
-		slices.ContainsFunc(g.blocked, func(name string) bool { return name != "trash" })
+	return len(g.allow)+len(g.deny)+len(g.readOnly) > 0 || g.blocksOwnNames()
+}
+
+func (g *Guard) blocksOwnNames() bool {
+	return slices.ContainsFunc(g.blocked, func(name string) bool { return name != "trash" })
 }
 
 func (g *Guard) hides(folded string) bool {

@@ -24,7 +24,7 @@ func compilePatterns(key string, rules []string) ([]pattern, error) {
 	patterns := make([]pattern, len(rules))
 	for i, rule := range rules {
 		text := strings.ReplaceAll(strings.TrimSpace(rule), `\`, "/")
-		if text == "" || strings.HasPrefix(text, "~/") || slices.Contains(strings.Split(text, "/"), "..") {
+		if text == "" || strings.HasPrefix(text, "~/") || strings.Index(text, ":/") == 1 || slices.Contains(strings.Split(text, "/"), "..") {
 			return nil, fmt.Errorf("%s: %q is not a path inside the vault; write it from the vault's root, such as Projects/Private", key, rule)
 		}
 		if text = fold(strings.TrimPrefix(path.Clean("/"+text), "/")); text == "" {
@@ -94,7 +94,7 @@ func fold(name string) string {
 	}
 	name = strings.Map(func(r rune) rune {
 		switch {
-		case r == '\u00a0':
+		case r == '\u00a0' || r == '\u202f': // Obsidian writes both as a space
 			return ' '
 		case unicode.Is(unicode.Cf, r):
 			return -1

@@ -119,7 +119,7 @@ func (s *Server) auditTurnedAway(ctx context.Context, _ any, method mcp.MCPMetho
 	if !isCall {
 		return
 	}
-	paths, dryRun := skim(request.Params.RawArguments)
+	paths, dryRun := skim(request.Params.Name, request.Params.RawArguments)
 	_ = s.serve(ctx, request.Params.Name, paths, func(_ context.Context, w *work) error {
 		w.record.DryRun = dryRun
 		if _, err := s.permit(w, request.Params.Name); err != nil && request.Params.Name != "" {

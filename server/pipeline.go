@@ -59,7 +59,7 @@ func (s *Server) serve(ctx context.Context, name string, paths []string, do func
 
 // callTool takes a tool call through the pipeline.
 func (s *Server) callTool(ctx context.Context, name string, arguments json.RawMessage) (reply tools.Reply, err error) {
-	paths, dryRun := skim(arguments)
+	paths, dryRun := skim(name, arguments)
 	err = s.serve(ctx, name, paths, func(ctx context.Context, w *work) error {
 		w.record.DryRun = dryRun
 		tool, err := s.permit(w, name)
@@ -105,9 +105,7 @@ func (s *Server) run(ctx context.Context, w *work, tool *tools.Tool, arguments j
 		return tools.Reply{}, err
 	}
 	w.record.ChangeID = reply.ChangeID
-	if len(reply.Changed) > 0 {
-		w.record.Paths = slices.Concat(w.record.Paths, slices.DeleteFunc(reply.Changed, func(path string) bool { return slices.Contains(w.record.Paths, path) }))
-	}
+	w.record.Paths = distinct(slices.Concat(w.record.Paths, reply.Changed))
 	if limit := s.config.Limits.ResultBytes; tool.Hints.ReadOnly && len(reply.JSON) > limit {
 		return tools.Reply{}, fault.TooLarge.Errorf("the result is %d bytes, over limits.resultBytes (%d); ask for less, or raise that setting", len(reply.JSON), limit)
 	}
@@ -134,15 +132,4 @@ func (s *Server) bounded(err error) *fault.Error {
 		return &fault.Error{Code: coded.Code, Cause: errors.New(strings.ToValidUTF8(text[:limit], "") + "…")}
 	}
 	return coded
-}
-
-// skim picks what the audit log needs out of arguments that may be invalid.
-func skim(arguments json.RawMessage) (paths []string, dryRun bool) {
-	var named struct {
-		Path, Folder, OtherPath, NotePath, AttachmentPath, SourcePath, This string
-		DryRun                                                              bool
-	}
-	_ = json.Unmarshal(arguments, &named) // fills in what it can
-	paths = []string{named.Path, named.Folder, named.OtherPath, named.NotePath, named.AttachmentPath, named.SourcePath, named.This}
-	return slices.DeleteFunc(paths, func(path string) bool { return path == "" || strings.Contains(path, "://") }), named.DryRun
 }

@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 )
@@ -31,8 +33,15 @@ func (c Config) validate() error {
 		atLeast("rateLimit.perMinute", c.RateLimit.PerMinute, 1),
 		atLeast("rateLimit.burst", c.RateLimit.Burst, 1),
 		c.Workflow.validate(),
+		fromVaultRoot("paths", c.Paths),
 	}
 	profiles := slices.Sorted(maps.Keys(c.Profiles))
+	for _, name := range profiles {
+		if name == "" {
+			errs = append(errs, errors.New("profiles: a profile has no name, so it would apply to nobody; name it"))
+		}
+		errs = append(errs, fromVaultRoot("profiles."+name+".paths", c.Profiles[name].Paths))
+	}
 	for i, token := range c.HTTP.Tokens {
 		errs = append(errs, knownProfile(fmt.Sprintf("http.tokens[%d].profile", i), token.Profile, profiles))
 	}
@@ -55,6 +64,21 @@ func (w WorkflowConfig) validate() error {
 			if err := oneOf("workflow.states."+name+".next", next, names...); err != nil {
 				return err
 			}
+		}
+	}
+	return nil
+}
+
+// fromVaultRoot refuses a rule that was pasted as a path of this machine, such as
+// /Users/me/Vault/Private. Read from the vault's root, it would protect nothing.
+func fromVaultRoot(key string, rules policy.Paths) error {
+	for _, rule := range slices.Concat(rules.Allow, rules.Deny, rules.ReadOnly) {
+		segments := strings.Split(strings.TrimSpace(rule), "/")
+		if len(segments) < 4 || segments[0] != "" {
+			continue
+		}
+		if _, err := os.Stat(strings.Join(segments[:3], "/")); err == nil {
+			return fmt.Errorf("%s: %q is a path of this machine; write it from the vault's root, such as Projects/Private", key, rule)
 		}
 	}
 	return nil

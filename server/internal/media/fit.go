@@ -8,6 +8,7 @@ import (
 	"image/jpeg"
 	"image/png"
 	"math"
+	"sync"
 
 	"golang.org/x/image/draw"
 )
@@ -15,6 +16,9 @@ import (
 const (
 	// maxPixels keeps a small file from unpacking into gigabytes.
 	maxPixels = 64 << 20
+	maxSide   = 1 << 16
+	// clientSide is the longest side that clients accept.
+	clientSide = 8000
 	// longestSide is about as much as a model looks at.
 	longestSide = 1568
 	jpegQuality = 70
@@ -28,6 +32,9 @@ type Fitted struct {
 	Scaled        bool
 }
 
+// scaling lets one image at a time be unpacked, since each can take hundreds of megabytes.
+var scaling sync.Mutex
+
 // Fit returns the image as it is if that takes at most maxBytes, and otherwise
 // as large a copy as does.
 func Fit(data []byte, maxBytes int) (Fitted, error) {
@@ -35,11 +42,13 @@ func Fit(data []byte, maxBytes int) (Fitted, error) {
 	switch {
 	case err != nil || config.Width < 1 || config.Height < 1:
 		return Fitted{}, errors.New("it is not a PNG, JPEG, GIF, WebP or BMP image")
-	case len(data) <= maxBytes && format != "bmp":
+	case len(data) <= maxBytes && format != "bmp" && max(config.Width, config.Height) <= clientSide:
 		return Fitted{Type: "image/" + format, Data: data, Width: config.Width, Height: config.Height}, nil
-	case int64(config.Width)*int64(config.Height) > maxPixels:
-		return Fitted{}, fmt.Errorf("it has over %d pixels", maxPixels)
+	case int64(config.Width)*int64(config.Height) > maxPixels || max(config.Width, config.Height) > maxSide:
+		return Fitted{}, fmt.Errorf("it has over %d pixels, or a side over %d", maxPixels, maxSide)
 	}
+	scaling.Lock()
+	defer scaling.Unlock()
 	source, _, err := image.Decode(bytes.NewReader(data))
 	if err != nil {
 		return Fitted{}, fmt.Errorf("the image is damaged (%w)", err)

@@ -32,7 +32,7 @@ func readSource(d *Draft, tool, sourcePath string) ([]byte, error) {
 	}
 	outside := fault.Denied.Errorf("%q is not an ordinary file under imports.allowedRoots; move it there, or add its folder to that setting", sourcePath)
 	real := vault.RealPath(source)
-	if !d.MayCopy(source) || !d.MayCopy(real) || slices.ContainsFunc(d.Imports.Private, func(private string) bool { return isPrivate(real, private) }) {
+	if d.HidesHostFile(source) || d.HidesHostFile(real) || slices.ContainsFunc(d.Imports.Private, func(private string) bool { return isPrivate(real, private) }) {
 		return nil, outside
 	}
 	for _, root := range d.Imports.Roots {
@@ -45,7 +45,7 @@ func readSource(d *Draft, tool, sourcePath string) ([]byte, error) {
 		switch _, coded := errors.AsType[*fault.Error](err); {
 		case err == nil || coded:
 			return data, err
-		case errors.Is(err, fs.ErrNotExist) && real == filepath.Join(realRoot, inside) && !isSymlink(real):
+		case errors.Is(err, fs.ErrNotExist) && !dangles(real):
 			return nil, fault.NotFound.Errorf("there is no file %q; check the path", sourcePath)
 		case errors.Is(err, fs.ErrPermission):
 			return nil, fault.Denied.Errorf("the system denies access to %q; check its permissions", sourcePath)
@@ -75,26 +75,30 @@ func absoluteSource(d *Draft, tool, sourcePath string) (string, error) {
 
 // visibleBelow returns path from root, if it lies there and passes no dot name on the way.
 func visibleBelow(root, path string) (inside string, under bool) {
-	inside, err := filepath.Rel(root, path)
-	return inside, err == nil && filepath.IsLocal(inside) && !hasDotName(inside)
+	inside, under = vault.Below(root, path)
+	return inside, under && !hasDotName(inside)
 }
 
 func hasDotName(path string) bool { return strings.Contains("/"+filepath.ToSlash(path), "/.") }
 
-func isSymlink(path string) bool {
+// dangles reports whether a missing path ends in, or passes through, a symlink to nowhere.
+func dangles(path string) bool {
 	info, err := os.Lstat(path)
+	if parent := filepath.Dir(path); err != nil && parent != path {
+		return dangles(parent)
+	}
 	return err == nil && info.Mode()&fs.ModeSymlink != 0
 }
 
 // isPrivate reports whether path is private itself (by any name), lies below it, or is a rotated copy.
 func isPrivate(path, private string) bool {
-	rest, starts := strings.CutPrefix(strings.ToLower(path), strings.ToLower(vault.RealPath(private)))
-	if starts && (rest == "" || rest[0] == filepath.Separator || rest[0] == '.') {
+	private = vault.RealPath(private)
+	if _, below := vault.Below(private, path); below {
 		return true
 	}
-	a, errA := os.Stat(path)
-	b, errB := os.Stat(private)
-	return errA == nil && errB == nil && os.SameFile(a, b)
+	beside, _ := vault.Below(filepath.Dir(private), path)
+	rest, starts := strings.CutPrefix(strings.ToLower(beside), strings.ToLower(filepath.Base(private)))
+	return starts && (rest == "" || rest[0] == '.' || rest[0] == filepath.Separator)
 }
 
 // readBelow opens through an os.Root, so that a symlink swapped in since the check cannot lead outside.
@@ -133,10 +137,13 @@ func decodeAttachment(encoded, name string, maxBytes int64) ([]byte, error) {
 	if _, payload, isURL := strings.Cut(encoded, ";base64,"); isURL && strings.HasPrefix(encoded, "data:") {
 		encoded = payload
 	}
-	plain := strings.NewReplacer("-", "+", "_", "/", " ", "", "\r", "", "\n", "").Replace(encoded)
+	plain := strings.NewReplacer("-", "+", "_", "/", " ", "", "\t", "", "\r", "", "\n", "").Replace(encoded)
 	data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(plain, "="))
 	if err != nil {
 		return nil, fault.InvalidArgument.Errorf("data is not valid base64 (%w); encode the file's bytes and send them again", err)
+	}
+	if len(data) == 0 {
+		return nil, fault.InvalidArgument.Errorf("data holds no bytes; send the file's bytes as base64")
 	}
 	if int64(len(data)) > maxBytes {
 		return nil, importTooLarge(maxBytes)

@@ -44,7 +44,16 @@ func (v *View) shows(entry *journal.Entry, mayUse MayUse) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(entry.Paths(), func(path string) bool { return !v.guard.Visible(path) })
+	folders := foldersOf(entry)
+	if slices.ContainsFunc(folders, func(folder string) bool { return !v.guard.Reachable(folder) }) {
+		return false
+	}
+	return !slices.ContainsFunc(entry.Paths(), func(path string) bool { return !v.guard.Visible(path) && !slices.Contains(folders, path) })
+}
+
+// foldersOf returns the folders that a change made or removed, but for the trash.
+func foldersOf(entry *journal.Entry) []string {
+	return slices.DeleteFunc(slices.Concat(entry.Folders.Made, entry.Folders.Removed), func(folder string) bool { return journal.InTrash(folder + "/") })
 }
 
 // History returns the changes that the caller may see, newest first: all of
@@ -137,8 +146,8 @@ func (d *Draft) Undo(ctx context.Context, id string, mayUse MayUse) error {
 	case len(entry.Kept) > 0:
 		return fault.Conflict.Errorf("change %s was interrupted and is rolled back already; check by hand the files that were kept: %s", id, some(entry.Kept))
 	}
-	for _, path := range entry.Paths() {
-		if !d.view.guard.Writable(path) {
+	for _, path := range slices.Concat(entry.Paths(), foldersOf(entry)) {
+		if d.view.guard.Visible(path) && !d.view.guard.Writable(path) { // the others are folders on the way
 			return readOnly(path)
 		}
 	}
@@ -150,7 +159,7 @@ func (d *Draft) Undo(ctx context.Context, id string, mayUse MayUse) error {
 		return fault.Conflict.Errorf("changed since change %s: %s; undo the later changes first, or edit by hand", id, some(changed))
 	}
 	d.undoes, d.folders = id, reversal.folders
-	for _, tool := range append(entry.Tools, entry.Tool) {
+	for _, tool := range append(slices.Clone(entry.Tools), entry.Tool) {
 		d.Begin(tool, "")
 	}
 	for _, ch := range reversal.changes {

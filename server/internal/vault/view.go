@@ -127,7 +127,7 @@ func (v *View) Folder(ctx context.Context, name string) (string, error) {
 		return "", err
 	}
 	known := v.vault.catalog.folders.Load().all
-	if _, found := slices.BinarySearch(known, folder); found {
+	if _, found := slices.BinarySearch(known, folder); found && v.guard.Visible(folder) {
 		return folder, nil
 	}
 	found, err := v.lookupAny(ctx, folder, store.Want{})
@@ -187,47 +187,4 @@ func (v *View) decode(found store.Found) (Text, error) {
 
 func (v *View) tooLarge(path string, size int64) error {
 	return fault.TooLarge.Errorf("%q would be %d bytes, over the limit of %d; split it, or raise limits.noteBytes", path, size, v.vault.options.NoteBytes)
-}
-
-// lookup finds a clean path that the caller may see.
-func (v *View) lookup(ctx context.Context, path string, want store.Want) (store.Found, error) {
-	if !v.guard.Visible(path) {
-		return store.Found{}, hidden(path)
-	}
-	return v.lookupAny(ctx, path, want)
-}
-
-// lookupAny also finds a folder that only leads to visible files. A path through
-// a symlink is judged by both its names; Path is then where it leads, and
-// Target the name that led there.
-func (v *View) lookupAny(ctx context.Context, path string, want store.Want) (store.Found, error) {
-	if !v.guard.Reachable(path) {
-		return store.Found{}, hidden(path)
-	}
-	found, err := v.vault.routes.reader.Find(ctx, path, want)
-	if several, ok := errors.AsType[*store.AmbiguousError](err); ok {
-		choices := slices.DeleteFunc(several.Choices, func(choice string) bool { return !v.guard.Reachable(choice) })
-		return store.Found{}, fault.Ambiguous.Errorf("%q fits %q; give one of them exactly", path, choices)
-	}
-	if err != nil {
-		return store.Found{}, err
-	}
-	if found.Kind != store.Folder && !v.guard.Visible(path) {
-		return store.Found{Entry: store.Entry{Path: path}}, nil
-	}
-	allowed := v.guard.Visible
-	if found.Kind == store.Folder {
-		allowed = v.guard.Reachable
-	}
-	if found.Kind == store.Foreign || found.Target != "" && !allowed(found.Target) || !allowed(found.Path) {
-		return store.Found{}, fault.Denied.Errorf("%q is not an ordinary file, or is a symlink that leads outside what this server may reach; call note_list to see the files that it can", path)
-	}
-	if found.Target != "" {
-		found.Path, found.Target = found.Target, found.Path
-		for i, folder := len(found.NewFolders)-1, found.Path; i >= 0; i-- {
-			folder = FolderOf(folder)
-			found.NewFolders[i] = folder
-		}
-	}
-	return found, nil
 }
