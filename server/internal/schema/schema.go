@@ -8,6 +8,7 @@ package schema
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -39,12 +40,19 @@ type field struct {
 	required bool
 }
 
+// fieldsOf goes by JSON names, as encoding/json does. reflect.VisibleFields would
+// lose a field that has the same Go name as the embedded struct that holds it.
 func fieldsOf(t reflect.Type) []field {
 	var fields []field
-	for _, f := range reflect.VisibleFields(t) {
+	for f := range t.Fields() {
 		name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
 		if name != "" && name != "-" && f.IsExported() {
 			fields = append(fields, field{f, name, options == ""})
+		} else if name == "" && f.Anonymous && indirect(f.Type).Kind() == reflect.Struct {
+			for _, inner := range fieldsOf(indirect(f.Type)) {
+				inner.Index = slices.Concat(f.Index, inner.Index)
+				fields = append(fields, inner)
+			}
 		}
 	}
 	return fields
@@ -112,10 +120,15 @@ func outline(t reflect.Type) *Schema {
 	return s
 }
 
-func shapeOf(t reflect.Type) reflect.Type {
+func indirect(t reflect.Type) reflect.Type {
 	for t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
+	return t
+}
+
+func shapeOf(t reflect.Type) reflect.Type {
+	t = indirect(t)
 	if shaped, ok := reflect.TypeAssert[Shaped](reflect.New(t)); ok {
 		return reflect.TypeOf(shaped.Shape())
 	}

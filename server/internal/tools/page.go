@@ -102,6 +102,9 @@ func pageText(text, revision, cursor string, room int) (part string, start int, 
 	return part, start, writeCursor(start+len(part), revision), nil
 }
 
+// Fits reports whether text takes at most room bytes inside a JSON string.
+func Fits(text string, room int) bool { return len(clip(text, room)) == len(text) }
+
 // clip returns the longest start of text that takes at most room bytes inside a JSON string.
 func clip(text string, room int) string {
 	for i, r := range text {

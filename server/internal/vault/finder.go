@@ -106,6 +106,9 @@ func (f finder) direct(ctx context.Context, cleaned, extension string, want stor
 			first = found
 		}
 	}
+	if first.Kind == store.Missing && extension == AnyFile && Extension(cleaned) != "" && !f.guard.Visible(cleaned) {
+		return store.Found{}, hidden(cleaned)
+	}
 	return first, nil
 }
 
