@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"path/filepath"
 	"sync"
+	"time"
 
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
@@ -112,7 +113,9 @@ func (s *Server) Rate(caller policy.Caller) policy.Rate {
 
 // Warm finds the vault, recovers it and fills the index, all in the background.
 func (s *Server) Warm() {
-	go func() {
+	// Indexing takes every core, so a client's handshake goes first.
+	const handshakeTime = 20 * time.Millisecond
+	time.AfterFunc(handshakeTime, func() {
 		s.running.RLock()
 		defer s.running.RUnlock()
 		opened, err := s.vault(s.lifetime)
@@ -122,7 +125,7 @@ func (s *Server) Warm() {
 		if err != nil && s.lifetime.Err() == nil {
 			s.options.Logger.Warn("the vault is not ready; each call will try again", "error", err)
 		}
-	}()
+	})
 }
 
 // Vault returns the name and folder of the vault that the server keeps to.

@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+	"time"
 )
 
 const programName = "obsidian-cli-mcp"
@@ -21,9 +22,10 @@ var releaseVersion string
 var errReported = errors.New("already reported")
 
 func main() {
-	// The heap is mostly the index, which is cheap to collect around and would double by default.
+	// The heap is mostly the index, which is cheap to collect around and would double by
+	// default. At the very start it is so small that this rate would collect without pause.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(15)
+		time.AfterFunc(100*time.Millisecond, func() { debug.SetGCPercent(15) })
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// The first signal lets running writes finish; a second ends the process at once.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/app"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -63,9 +64,8 @@ func newCatalog(reader store.Store, guard *policy.Guard, noteBytes int64, logger
 // filled reports whether a first sweep has finished.
 func (c *catalog) filled() bool { return c.folders.Load() != nil }
 
-// refresh returns once the index holds all our writes, and all others' up to maxAge ago.
-func (c *catalog) refresh(ctx context.Context, maxAge time.Duration) error {
-	needed := time.Now().Add(-maxAge)
+// refresh returns once the index holds all our writes, and all others' up to needed.
+func (c *catalog) refresh(ctx context.Context, needed time.Time) error {
 	for {
 		c.mu.Lock()
 		if c.running == nil {
@@ -119,6 +119,8 @@ func (c *catalog) sweep(ctx context.Context, s *sweep, began time.Time) error {
 		return err
 	}
 	stale, gone := c.index.Compare(files)
+	// What the index holds has passed the rules before, so only the rest is judged.
+	stale = slices.DeleteFunc(stale, func(file index.File) bool { return !c.guard.Visible(file.Path) })
 	for _, path := range gone {
 		c.index.Remove(path)
 	}
@@ -126,8 +128,11 @@ func (c *catalog) sweep(ctx context.Context, s *sweep, began time.Time) error {
 		unread []index.File
 		paths  []string
 	)
+	// A file read in the same clock tick as its last change could change again unseen.
+	// Through the app, the call that reads it comes later than that.
+	_, throughApp := c.reader.(*app.Store)
 	for _, file := range stale {
-		if !(store.Entry{Modified: file.Modified, Stamp: file.Stamp}).Settled(began) {
+		if !throughApp && !(store.Entry{Modified: file.Modified, Stamp: file.Stamp}).Settled(began) {
 			file.Stamp = unsure
 		}
 		switch {
@@ -154,7 +159,7 @@ func (c *catalog) sweep(ctx context.Context, s *sweep, began time.Time) error {
 	return err
 }
 
-// list returns the files and folders that the top-level rules show.
+// list returns the store's files and folders, hidden ones included.
 func (c *catalog) list(ctx context.Context) ([]index.File, *folders, error) {
 	entries, err := c.reader.List(ctx)
 	if err != nil {
@@ -167,7 +172,6 @@ func (c *catalog) list(ctx context.Context) ([]index.File, *folders, error) {
 			found.all = append(found.all, entry.Path)
 		case entry.Kind == store.Foreign:
 			found.unreadable = append(found.unreadable, entry.Path)
-		case !c.guard.Visible(entry.Path):
 		case entry.Kind == store.Evicted:
 			files = append(files, index.File{Path: entry.Path})
 		default:

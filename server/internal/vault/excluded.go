@@ -4,12 +4,7 @@ import (
 	"context"
 	"sync"
 	"time"
-
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/app"
 )
-
-// appSettingsInterval stands in for sweepInterval where each read is a CLI call.
-const appSettingsInterval = 30 * time.Second
 
 // excludedFiles remembers the one setting that every search needs, and that
 // costs more to read than a search does.
@@ -17,19 +12,25 @@ type excludedFiles struct {
 	mu      sync.Mutex
 	filters []string
 	readAt  time.Time
+	stamp   int64 // of app.json, where the app is the reader
 }
 
 // ExcludedFiles returns the vault's userIgnoreFilters, which the caller must not change.
 func (v *View) ExcludedFiles(ctx context.Context) ([]string, error) {
-	maxAge := sweepInterval
-	if _, throughApp := v.vault.routes.reader.(*app.Store); throughApp {
-		maxAge = appSettingsInterval
-	}
 	known := &v.vault.excluded
 	known.mu.Lock()
-	filters, age := known.filters, time.Since(known.readAt)
+	filters, readAt, stamp := known.filters, known.readAt, known.stamp
 	known.mu.Unlock()
-	if age < maxAge {
+	fresh := time.Since(readAt) < sweepInterval
+	if routes := v.vault.routes; routes.disk == nil {
+		// The sweep that a search needs anyway says whether another CLI call is worth making.
+		if err := v.refresh(ctx, sweepInterval); err != nil {
+			return nil, err
+		}
+		latest := routes.app.AppSettingsTime()
+		fresh, stamp = latest == stamp, latest
+	}
+	if fresh {
 		return filters, nil
 	}
 	settings, err := v.App(ctx)
@@ -38,6 +39,6 @@ func (v *View) ExcludedFiles(ctx context.Context) ([]string, error) {
 	}
 	known.mu.Lock()
 	defer known.mu.Unlock()
-	known.filters, known.readAt = settings.UserIgnoreFilters, time.Now()
+	known.filters, known.readAt, known.stamp = settings.UserIgnoreFilters, time.Now(), stamp
 	return known.filters, nil
 }

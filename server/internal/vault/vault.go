@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/cli"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
@@ -98,7 +99,9 @@ func Open(ctx context.Context, options Options) (*Vault, error) {
 }
 
 // Index brings the index up to date, filling it if need be.
-func (v *Vault) Index(ctx context.Context) error { return v.catalog.refresh(ctx, sweepInterval) }
+func (v *Vault) Index(ctx context.Context) error {
+	return v.catalog.refresh(ctx, time.Now().Add(-sweepInterval))
+}
 
 // View returns the vault as caller sees it, for one call. Callers with the
 // same rules should pass the same guard, which must narrow Options.Guard.
@@ -115,7 +118,7 @@ func (v *Vault) View(caller policy.Caller, guard *policy.Guard) *View {
 		seen.scope = v.catalog.index.Scope(visible)
 		v.sights[guard] = seen
 	}
-	return &View{Settings: &Settings{reader: v.routes.reader}, vault: v, caller: caller, sight: seen}
+	return &View{Settings: &Settings{reader: v.routes.reader}, vault: v, caller: caller, began: time.Now(), sight: seen}
 }
 
 // RealPath resolves the symlinks in as much of path as exists.

@@ -22,6 +22,7 @@ type View struct {
 	*sight
 	vault  *Vault
 	caller policy.Caller
+	began  time.Time
 }
 
 // Text is a text file as read.
@@ -45,10 +46,7 @@ func (v *View) Query(ctx context.Context, read func(*index.View) error) (warning
 }
 
 func (v *View) query(ctx context.Context, maxAge time.Duration, read func(*index.View) error) (warnings []string, err error) {
-	if v.guard.Restricted() {
-		ctx = WithProgress(ctx, nil) // its counts include hidden files
-	}
-	if err := v.vault.catalog.refresh(ctx, maxAge); err != nil {
+	if err := v.refresh(ctx, maxAge); err != nil {
 		return nil, err
 	}
 	err = v.scope.Read(func(indexed *index.View) error {
@@ -67,6 +65,17 @@ func (v *View) query(ctx context.Context, maxAge time.Duration, read func(*index
 		return read(indexed)
 	})
 	return warnings, err
+}
+
+func (v *View) refresh(ctx context.Context, maxAge time.Duration) error {
+	if v.guard.Restricted() {
+		ctx = WithProgress(ctx, nil) // its counts include hidden files
+	}
+	if maxAge == 0 {
+		v.began = time.Now()
+	}
+	// Counting from the call's start keeps a slow sweep from being made twice for it.
+	return v.vault.catalog.refresh(ctx, v.began.Add(-maxAge))
 }
 
 // some joins the first few items of a list that may be long.
@@ -123,7 +132,7 @@ func (v *View) Folder(ctx context.Context, name string) (string, error) {
 	if !v.guard.Reachable(folder) {
 		return "", hidden(folder)
 	}
-	if err := v.vault.catalog.refresh(WithProgress(ctx, nil), sweepInterval); err != nil {
+	if err := v.refresh(ctx, sweepInterval); err != nil {
 		return "", err
 	}
 	known := v.vault.catalog.folders.Load().all

@@ -34,6 +34,9 @@ func (s *Store) List(ctx context.Context) ([]store.Entry, error) {
 	return current.entries, nil
 }
 
+// AppSettingsTime returns when app.json had last changed at the latest List, or 0 if there was none.
+func (s *Store) AppSettingsTime() int64 { return s.appSettingsTime.Load() }
+
 func (s *Store) list(ctx context.Context) (*listing, error) {
 	var in input
 	last := s.listing.Load()
@@ -41,12 +44,14 @@ func (s *Store) list(ctx context.Context) (*listing, error) {
 		in.Digest = last.digest
 	}
 	var reply struct {
-		Digest string
-		Rows   []string
+		Digest   string
+		Settings float64
+		Rows     []string
 	}
 	if err := s.query(ctx, listSnippet, in, &reply); err != nil {
 		return nil, err
 	}
+	s.appSettingsTime.Store(int64(reply.Settings))
 	if last != nil && reply.Digest == last.digest {
 		return last, nil
 	}

@@ -28,9 +28,10 @@ type Store struct {
 	// answered is when the app last answered for this vault, in Unix nanoseconds.
 	answered atomic.Int64
 	// shadowed is set once the vault's name has led to another folder.
-	shadowed atomic.Bool
-	probed   atomic.Bool
-	listing  atomic.Pointer[listing]
+	shadowed        atomic.Bool
+	probed          atomic.Bool
+	listing         atomic.Pointer[listing]
+	appSettingsTime atomic.Int64
 
 	mu     sync.Mutex
 	vacant map[string]time.Time // paths that Find lately saw to be free

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -21,6 +22,8 @@ type child struct {
 	name string // as on disk
 	path string // from the vault's root, in NFC
 	mode fs.FileMode
+	// shown is set if the child belongs in the vault's list of files.
+	shown bool
 }
 
 // stub reports whether the child stands in for a file that iCloud evicted.
@@ -41,6 +44,16 @@ type listing struct {
 func (l *listing) has(name string) bool {
 	_, found := slices.BinarySearchFunc(l.children, name, func(c child, name string) int { return cmp.Compare(c.name, name) })
 	return found
+}
+
+// shows reports whether a child belongs in the vault's list of files.
+func (l *listing) shows(c child) bool {
+	name := c.path[strings.LastIndexByte(c.path, '/')+1:]
+	if strings.HasPrefix(name, ".") || !c.mode.IsRegular() && !c.mode.IsDir() || !utf8.ValidString(name) || strings.Contains(name, `\`) {
+		return false
+	}
+	// A stub, or a name in NFD, yields to a sibling that has the name outright.
+	return name == c.name || !l.has(name)
 }
 
 // folderCache spares a sweep from reading folders whose names have not changed.
@@ -76,12 +89,18 @@ func (c *folderCache) read(root, folder string) (*listing, error) {
 	fresh.children = make([]child, len(entries))
 	for i, entry := range entries {
 		next := child{name: entry.Name(), mode: entry.Type()}
-		shown := next.name
+		known := next.name
 		if next.stub() {
-			shown = strings.TrimSuffix(shown[1:], ".icloud")
+			known = strings.TrimSuffix(known[1:], ".icloud")
 		}
-		next.path = norm.NFC.String(path.Join(folder, shown))
+		next.path = norm.NFC.String(path.Join(folder, known))
+		if strings.HasSuffix(next.path, next.name) {
+			next.name = next.path[len(next.path)-len(next.name):] // one copy will do
+		}
 		fresh.children[i] = next
+	}
+	for i, next := range fresh.children {
+		fresh.children[i].shown = fresh.shows(next)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

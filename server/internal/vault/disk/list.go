@@ -8,10 +8,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
-	"unicode/utf8"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
@@ -22,7 +20,6 @@ const statBatch = 256
 // batch is a run of one folder's children, and where their entries go.
 type batch struct {
 	folder   string
-	listed   *listing
 	children []child
 	first    int
 }
@@ -49,12 +46,12 @@ func (s *Store) List(ctx context.Context) ([]store.Entry, error) {
 		}
 		met[folder] = true
 		for _, c := range listed.children {
-			if c.mode.IsDir() && listed.shows(c) {
+			if c.mode.IsDir() && c.shown {
 				queue = append(queue, child{name: path.Join(folder, c.name), path: c.path})
 			}
 		}
 		for children := range slices.Chunk(listed.children, statBatch) {
-			batches = append(batches, batch{folder, listed, children, count})
+			batches = append(batches, batch{folder, children, count})
 			count += len(children)
 		}
 	}
@@ -66,16 +63,6 @@ func (s *Store) List(ctx context.Context) ([]store.Entry, error) {
 	return append(entries, unreadable...), err
 }
 
-// shows reports whether a child belongs in the vault's list of files.
-func (l *listing) shows(c child) bool {
-	name := c.path[strings.LastIndexByte(c.path, '/')+1:]
-	if strings.HasPrefix(name, ".") || !c.mode.IsRegular() && !c.mode.IsDir() || !utf8.ValidString(name) || strings.Contains(name, `\`) {
-		return false
-	}
-	// A stub, or a name in NFD, yields to a sibling that has the name outright.
-	return name == c.name || !l.has(name)
-}
-
 func (s *Store) describeBatch(b batch, entries []store.Entry) {
 	folder, err := openFolder(filepath.Join(s.root, b.folder))
 	if err != nil {
@@ -84,7 +71,7 @@ func (s *Store) describeBatch(b batch, entries []store.Entry) {
 	defer folder.close()
 	for i, c := range b.children {
 		switch {
-		case !b.listed.shows(c):
+		case !c.shown:
 			continue
 		case c.stub():
 			entries[i].Kind = store.Evicted

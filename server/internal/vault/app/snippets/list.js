@@ -1,7 +1,7 @@
 /**
  * Lists the vault as rows of "facts/path", or only says that the listing the
  * caller has still holds. It keeps the rows, so that read can be told which
- * files to send by number.
+ * files to send by number. It also says when app.json last changed.
  * @param {{digest?: string}} input
  */
 async function list(input) {
@@ -23,5 +23,6 @@ async function list(input) {
   const digest = sha(rows.sort().join('/')).slice(0, 16),
     others = window.mcpListings?.filter(([key]) => key != digest) ?? [];
   window.mcpListings = [[digest, rows], ...others.slice(0, 2)];
-  return { digest, rows: digest == input.digest ? null : rows };
+  const settings = (await adapter.stat(vault.configDir + '/app.json'))?.mtime;
+  return { digest, settings, rows: digest == input.digest ? null : rows };
 }
