@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"image"
 	"image/png"
@@ -201,4 +202,20 @@ func TestImagesAreDescribedAndShownWithinTheSizeLimit(t *testing.T) {
 			t.Errorf("a %s sent as %s: %v", format, reply.Content[1].MIMEType, err)
 		}
 	})
+}
+
+func TestAHiddenNoteCannotBeImportedByAnotherNameForTheVault(t *testing.T) {
+	t.Parallel()
+	v := vaulttest.New(t, "files", vaulttest.Files{"Private/n.md": "zebra", "Open.md": "open"}, func(c *server.Config) {
+		c.Imports.AllowedRoots, c.Paths.Deny = []string{filepath.Dir(c.Vault)}, []string{"Private"}
+	})
+	alias := filepath.Join(filepath.Dir(v.Dir), "alias")
+	if err := errors.Join(os.Symlink(v.Dir, alias), os.Symlink("../Open.md", filepath.Join(v.Dir, "Private", "link.md"))); err != nil {
+		t.Skipf("no symlinks here: %v", err)
+	}
+	for _, path := range []string{"Private/n.md", "Private/absent.md", "Private/link.md"} {
+		v.Fail("file_import", vaulttest.Args{"sourcePath": filepath.Join(alias, path), "path": "Copy.md"}, "denied")
+	}
+	v.Call("file_import", vaulttest.Args{"sourcePath": filepath.Join(alias, "Open.md"), "path": "Copy.md"})
+	v.Want("Copy.md", "open")
 }
