@@ -40,14 +40,14 @@ func drawTangle(t *rapid.T) vaulttest.Files {
 			}
 			return strings.NewReplacer("@", target, "~", strings.ReplaceAll(target, " ", "%20")).Replace(rapid.SampledFrom(styles).Draw(t, "style"))
 		}
-		text := rapid.SampledFrom([]string{"", "\ufeff"}).Draw(t, "bom")
+		parts := []string{rapid.SampledFrom([]string{"", "\ufeff"}).Draw(t, "bom")}
 		if strings.HasSuffix(file, ".md") {
-			text += link("", "---\nup: \"[[@]]\" # é\n---\n", "---\nall:\n  - '[[@|x]]'\n---\n")
+			parts = append(parts, link("", "---\nup: \"[[@]]\" # é\n---\n", "---\nall:\n  - '[[@|x]]'\n---\n"))
 			for range rapid.IntRange(0, 4).Draw(t, "links") {
-				text += link("[[@]]", "![[@#A|ü]]", "[t](~)", "[t](<@>)", "| a |\n|---|\n| [[@\\|x]] |", "```\n[[@]]\n```", "%% c %% [[@]]") + "\n\n"
+				parts = append(parts, link("[[@]]", "![[@#A|ü]]", "[t](~)", "[t](<@>)", "| a |\n|---|\n| [[@\\|x]] |", "```\n[[@]]\n```", "%% c %% [[@]]"), "\n\n")
 			}
 		}
-		files[file] = strings.ReplaceAll(fmt.Sprintf("%s\nid%d", text, id), "\n", rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "ending"))
+		files[file] = strings.ReplaceAll(fmt.Sprintf("%s\nid%d", strings.Join(parts, ""), id), "\n", rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "ending"))
 	}
 	return files
 }

@@ -1,6 +1,9 @@
 package tools_test
 
 import (
+	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,6 +25,8 @@ func TestEveryFormOfLinkFollowsAMove(t *testing.T) {
 		{"[Old](Old.md) ![t](Old.md)", "[It's new](It's%20new.md) ![t](It's%20new.md)"},
 		{"## See [[Old]]", "## See [[It's new]]"},
 		{"> - [ ] [[Old]]", "> - [ ] [[It's new]]"},
+		{"", ""},
+		{"[ref]: in/Old.md", "[ref]: out/It's%20new.md"},
 		{"", ""},
 		{"| a |\r\n|---|", ""},
 		{`| [[Old\|x]] |`, `| [[It's new\|x]] |`},
@@ -94,4 +99,34 @@ func TestAMoveLeavesHiddenAndUnreadableFilesAndSaysSo(t *testing.T) {
 			wantWarning(v, result, "Far.md")
 		}
 	}, func(c *server.Config) { c.Paths.Deny = []string{"p/private"} })
+}
+
+func TestRenamingEveryNoteOfARealVaultKeepsItsLinks(t *testing.T) {
+	t.Parallel()
+	files := vaulttest.Corpus(t, "kepano-vault")
+	v := vaulttest.New(t, "files", files)
+	paths := v.Call("note_list", `{"extension":"*","limit":500}`).Want("nextCursor").All("notes.*.path")
+	reached := func(paths []string) (links []int) {
+		for _, path := range paths {
+			if strings.HasSuffix(path, ".md") {
+				for _, to := range v.Call("outlinks_get", vaulttest.Args{"path": path}).All("links.*.path") {
+					links = append(links, slices.Index(paths, to))
+				}
+			}
+		}
+		return links
+	}
+	var operations, moved []string
+	for i, path := range paths {
+		moved = append(moved, fmt.Sprintf("Moved/%d/it's (%d)%s", i%7, i/7, filepath.Ext(path)))
+		operations = append(operations, path+" > "+moved[i])
+	}
+	before := reached(paths)
+	change := v.Call("batch_apply", batchOf(operations...))
+	if after := reached(moved); len(before) == 0 || !slices.Equal(before, after) {
+		t.Fatalf("links reached %v, and now %v", before, after)
+	}
+	t.Logf("%d files, %d links", len(paths), len(before))
+	v.Call("change_undo", undoOf(change))
+	v.WantFiles(files)
 }

@@ -32,6 +32,10 @@ func (v *View) Change(ctx context.Context, tool string, dryRun bool, plan func(*
 	defer held.Release()
 	if err := vault.recover(context.WithoutCancel(ctx), held, writer); err != nil {
 		coded := fault.From(explain(err, ""))
+		if v.guard.Restricted() { // the change may be another caller's, of files hidden from this one
+			vault.options.Logger.Error("an interrupted change could not be rolled back yet", "error", err)
+			return nil, coded.Code.Errorf("an interrupted change must be rolled back first, and that failed; see the server's log, or run `obsidian-cli-mcp doctor`")
+		}
 		return nil, coded.Code.Errorf("an interrupted change must be rolled back first, and that failed: %w", coded.Cause)
 	}
 

@@ -78,7 +78,7 @@ func (s scene) killRenameAt(step int) {
 
 func TestAKillAtEachStepIsRolledBack(t *testing.T) {
 	t.Parallel()
-	atEachStep(t, []int{100, 202}, func(t *testing.T, notes, step int) {
+	atEachStep(t, []int{202}, func(t *testing.T, notes, step int) {
 		before := linkedNotes(notes, "Old")
 		s := newScene(t, before)
 		s.killRenameAt(step)

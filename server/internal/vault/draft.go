@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -54,13 +53,6 @@ func (d *Draft) Visible(path string) bool { return d.view.guard.Visible(path) }
 
 // DryRun reports whether the change is only being previewed.
 func (d *Draft) DryRun() bool { return d.dryRun }
-
-// MayCopy reports whether a file of this machine is outside the vault, or one
-// of the vault's that the caller may see.
-func (d *Draft) MayCopy(absolute string) bool {
-	inside, err := filepath.Rel(strings.ToLower(d.view.vault.Root), strings.ToLower(absolute))
-	return err != nil || !filepath.IsLocal(inside) || d.Visible(filepath.ToSlash(inside))
-}
 
 // Open returns the existing text file at name, to be edited.
 func (d *Draft) Open(ctx context.Context, name, extension string) (*File, error) {

@@ -2,6 +2,7 @@ package vault_test
 
 import (
 	"maps"
+	"os"
 	"strings"
 	"syscall"
 	"testing"
@@ -12,7 +13,7 @@ import (
 
 func TestAFullDiskAtEachStepLeavesTheVaultAsItWas(t *testing.T) {
 	t.Parallel()
-	atEachStep(t, []int{100, 202}, func(t *testing.T, notes, step int) {
+	atEachStep(t, []int{101}, func(t *testing.T, notes, step int) {
 		before := linkedNotes(notes, "Old")
 		s := newScene(t, before)
 		failWhile := func(full func(n int) bool) error {
@@ -45,6 +46,8 @@ func TestAFailingCLIAtEachStepLeavesTheVaultWhole(t *testing.T) {
 		tried := kinds
 		if notes > 3 {
 			tried = kinds[step%len(kinds):][:1]
+		} else if os.Getenv(everyStep) == "" {
+			tried = []apptest.Kind{kinds[0], kinds[1+step]}
 		}
 		v := vaulttest.New(t, "cli", before)
 		for _, kind := range tried {

@@ -22,6 +22,7 @@ type overlay struct {
 	folders  journal.Folders
 	seen     map[string]store.Found // the store's answers, since each may cost a CLI call
 	swept    bool
+	resolver *index.Resolver // until a file next changes place
 }
 
 func newDraft(view *View, writer *writer) *Draft {
@@ -178,6 +179,7 @@ func (d *Draft) dropFolder(folder string) {
 }
 
 func (d *Draft) relocate(file *File, to string) {
+	d.resolver = nil
 	if d.arrived[store.Fold(file.path)] == file {
 		delete(d.arrived, store.Fold(file.path))
 	}
@@ -219,8 +221,15 @@ func (d *Draft) withChanges(origins []string, also func(*File) bool) []string {
 
 // Resolver resolves links among the visible files, as they are after the draft so far.
 func (d *Draft) Resolver(ctx context.Context) (*index.Resolver, error) {
+	if d.resolver != nil {
+		return d.resolver, nil
+	}
 	paths, err := d.paths(ctx, 0)
-	return index.NewResolver(paths), err
+	resolver := index.NewResolver(paths)
+	if err == nil && d.swept {
+		d.resolver = resolver
+	}
+	return resolver, err
 }
 
 // Gather opens the text files that a vault-wide edit must look at: those that

@@ -85,7 +85,7 @@ func Open(ctx context.Context, options Options) (*Vault, error) {
 	}
 	for _, private := range options.Private {
 		for _, spelling := range []string{RealPath(private), filepath.Join(RealPath(filepath.Dir(private)), filepath.Base(private))} {
-			if inside, err := filepath.Rel(root, spelling); err == nil && filepath.IsLocal(inside) {
+			if inside, ok := Below(root, spelling); ok {
 				v.private = append(v.private, filepath.ToSlash(inside))
 			}
 		}

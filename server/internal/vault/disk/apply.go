@@ -86,7 +86,7 @@ func replace(root *os.Root, at location, hash string, data []byte) error {
 }
 
 func (s *Store) move(root *os.Root, from location, step store.Step) error {
-	to, err := s.locate(step.To)
+	to, arrived, err := s.locateFree(step.To)
 	if err != nil {
 		return err
 	}
@@ -112,7 +112,11 @@ func (s *Store) move(root *os.Root, from location, step store.Step) error {
 		return err
 	}
 	s.changed(path.Dir(to.real))
-	return renameExclusive(root, from.real, to.real)
+	if err := renameExclusive(root, from.real, to.real); err != nil {
+		return err
+	}
+	arrived()
+	return nil
 }
 
 func unchanged(root *os.Root, at location, hash string) error {
@@ -161,6 +165,7 @@ func (s *Store) Flush(context.Context) error {
 	s.mu.Lock()
 	folders := s.unsynced
 	s.unsynced = map[string]bool{}
+	clear(s.filling)
 	s.mu.Unlock()
 	for folder := range folders {
 		if err := store.SyncFolder(path.Join(s.root, folder)); err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -1,7 +1,10 @@
 package disk_test
 
 import (
+	"errors"
+	"os"
 	"path/filepath"
+	"strconv"
 	"testing"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/disk"
@@ -17,4 +20,32 @@ func TestTheStoreContract(t *testing.T) {
 		}
 		return disk.New(root)
 	})
+}
+
+func TestAFolderThatIsBeingFilledStillRefusesTakenNames(t *testing.T) {
+	dir := t.TempDir()
+	files := disk.New(dir)
+	apply := func(step store.Step, want error) {
+		t.Helper()
+		if _, err := files.Apply(t.Context(), step); !errors.Is(err, want) {
+			t.Fatalf("%s %s %s gave %v, want %v", step.Op, step.Path, step.To, err, want)
+		}
+	}
+	apply(storetest.Create("to/.far.md.icloud", "stub"), nil)
+	for _, taken := range []string{"", "", "to/0.MD", "to/2.MD", "to/far.md", "to/late.md"} {
+		entries, _ := os.ReadDir(filepath.Join(dir, "to"))
+		apply(storetest.Create("next.md", "n"), nil)
+		if taken == "to/late.md" {
+			if err := os.WriteFile(filepath.Join(dir, taken), nil, 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if taken != "" {
+			apply(storetest.Move("next.md", taken, "n"), store.ErrExists)
+		}
+		name := "to/" + strconv.Itoa(len(entries)-1)
+		apply(storetest.Move("next.md", name+".md", "n"), nil)
+		apply(storetest.Create("next.md", "n"), nil)
+		apply(storetest.Move("next.md", name+".txt", "n"), nil)
+	}
 }
