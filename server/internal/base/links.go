@@ -15,9 +15,10 @@ type LinkRef struct {
 	Line       int
 	Start, End int // bytes of the path part in the file
 
-	quote  byte // of the expression's string
-	style  yaml.Style
-	inFlow bool
+	subpath span
+	quote   byte // of the expression's string
+	style   yaml.Style
+	inFlow  bool
 }
 
 // Links lists the links of a .base file in file order. Text that is not YAML has none.
@@ -86,9 +87,16 @@ func (f *linkFinder) scalar(node *yaml.Node, inFlow bool) {
 			}
 		}
 		inside := node.Value[literal.start+1 : literal.end-1]
-		first := literal.start + 1 + writtenLength(inside, parts.offset)
-		last := literal.start + writtenLength(inside, parts.offset+len(parts.target))
-		start, end := places[first].start, places[last].end
+		place := func(offset int, part string) span {
+			if part == "" {
+				return span{}
+			}
+			first := literal.start + 1 + writtenLength(inside, offset)
+			last := literal.start + writtenLength(inside, offset+len(part))
+			return span{places[first].start, places[last].end}
+		}
+		target := place(parts.offset, parts.target)
+		start, end := target.start, target.end
 		if start < f.counted || end <= start {
 			continue
 		}
@@ -96,7 +104,8 @@ func (f *linkFinder) scalar(node *yaml.Node, inFlow bool) {
 		f.counted = start
 		f.refs = append(f.refs, LinkRef{
 			Target: parts.target, Subpath: parts.subpath, Line: f.line, Start: start, End: end,
-			quote: node.Value[literal.start], style: node.Style, inFlow: inFlow,
+			subpath: place(strings.IndexByte(literal.text, '#'), strings.TrimSpace(parts.subpath)),
+			quote:   node.Value[literal.start], style: node.Style, inFlow: inFlow,
 		})
 	}
 }
@@ -143,8 +152,39 @@ func Retarget(text string, ref LinkRef, target string) (string, error) {
 	if target == "" || target != strings.TrimSpace(target) || strings.ContainsFunc(target, unwritable) {
 		return "", fmt.Errorf("a link in a base cannot name %s; choose a name without #, | or outer spaces", quote(target))
 	}
+	return ref.escape(target, text[ref.End:])
+}
+
+// ReplaceSubpaths passes the subpath of each link whose path part matches
+// through replace. Every other byte stays.
+func ReplaceSubpaths(text string, matches func(target string) bool, replace func(subpath string) (string, error)) (string, error) {
+	var out strings.Builder
+	done := 0
+	for _, ref := range Links(text) {
+		if ref.subpath.end <= ref.subpath.start || ref.subpath.start < done || !matches(ref.Target) {
+			continue
+		}
+		subpath, err := replace(ref.Subpath)
+		if err != nil {
+			return "", err
+		}
+		if subpath == ref.Subpath {
+			continue
+		}
+		written, err := ref.escape(subpath, text[ref.subpath.end:])
+		if err != nil {
+			return "", err
+		}
+		out.WriteString(text[done:ref.subpath.start] + written)
+		done = ref.subpath.end
+	}
+	return out.String() + text[done:], nil
+}
+
+// escape writes a part of the link, ahead of the text after, for both the expression and its YAML scalar.
+func (ref LinkRef) escape(part, after string) (string, error) {
 	mark := string(rune(ref.quote))
-	written := strings.NewReplacer(`\`, `\\`, mark, `\`+mark).Replace(target)
+	written := strings.NewReplacer(`\`, `\\`, mark, `\`+mark).Replace(part)
 	switch {
 	case ref.style&yaml.DoubleQuotedStyle != 0:
 		return strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(written), nil
@@ -152,9 +192,9 @@ func Retarget(text string, ref LinkRef, target string) (string, error) {
 		return strings.ReplaceAll(written, "'", "''"), nil
 	case ref.style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0:
 		return written, nil
-	case strings.Contains(written+text[ref.End:min(ref.End+1, len(text))], ": "),
+	case strings.Contains(written+after[:min(1, len(after))], ": "), strings.Contains(written, " #"),
 		ref.inFlow && strings.ContainsAny(written, ",[]{}?"):
-		return "", fmt.Errorf("%s cannot be written in the unquoted YAML on line %d; quote that expression first", quote(target), ref.Line)
+		return "", fmt.Errorf("%s cannot be written in the unquoted YAML on line %d; quote that expression first", quote(part), ref.Line)
 	}
 	return written, nil
 }

@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/base"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/canvas"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
@@ -79,7 +80,7 @@ var headingRename = Edit[headingRenameInput]{
 	},
 }
 
-// followHeading rewrites the links and the canvas cards that show a renamed heading.
+// followHeading rewrites the links, in notes, canvases and bases, and the cards that show a renamed heading.
 func followHeading(ctx context.Context, d *Draft, note *vault.File, rename *markdown.HeadingRename) error {
 	files, err := d.Gather(ctx, func(indexed *index.View) []string { return indexed.Mentioning(path.Base(note.Path())) })
 	if err != nil {
@@ -96,10 +97,13 @@ func followHeading(ctx context.Context, d *Draft, note *vault.File, rename *mark
 		}
 	}
 	for _, file := range files {
-		if vault.Extension(file.Path()) != vault.Canvas {
-			continue
+		text, err := file.Text(), error(nil)
+		switch vault.Extension(file.Path()) {
+		case vault.Canvas:
+			text, err = canvas.ReplaceSubpaths(text, reachesFrom(file), rename.Follow)
+		case vault.Base:
+			text, err = base.ReplaceSubpaths(text, reachesFrom(file), rename.Follow)
 		}
-		text, err := canvas.ReplaceSubpaths(file.Text(), reachesFrom(file), rename.Follow)
 		if err := setEdited(file, text, err); err != nil {
 			return err
 		}

@@ -49,11 +49,13 @@ func TestHeadingRename(t *testing.T) {
 	vaulttest.Each(t, vaulttest.Files{
 		"a/Plan.md": "# Top\n## Goals\n[[#Goals]]\n### Q1\n## Goals 2\n",
 		"Other.md":  "---\nup: \"[[Plan#goals]]\"\n---\n# Goals\n![[Plan#Goals#Q1|x]] [t](a/Plan.md#Goals)" + untouched,
+		"C.base":    "formulas:\n  a: link(\"Plan#Goals\")\n  b: 'link(\"[[Plan#goals#Q1|x]]\", 1)'\n  c: link(\"Other#Goals\")\n",
 		"B.canvas":  `{"nodes":[{"id":"a","type":"file","file":"a/Plan.md","subpath":"#Goals"},{"id":"b","type":"text","text":"[[Plan#Goals]]"}]}`,
 	}, func(_ *testing.T, v *vaulttest.Vault) {
 		wantRefactoring(v, "heading_rename", vaulttest.Args{"path": "a/Plan", "heading": "Goals", "name": "Aims: new"}, vaulttest.Files{
 			"a/Plan.md": "# Top\n## Aims: new\n[[#Aims new]]\n### Q1\n## Goals 2\n",
 			"Other.md":  "---\nup: \"[[Plan#Aims new]]\"\n---\n# Goals\n![[Plan#Aims new#Q1|x]] [t](a/Plan.md#Aims%20new)" + untouched,
+			"C.base":    "formulas:\n  a: link(\"Plan#Aims new\")\n  b: 'link(\"[[Plan#Aims new#Q1|x]]\", 1)'\n  c: link(\"Other#Goals\")\n",
 			"B.canvas":  `{"nodes":[{"id":"a","type":"file","file":"a/Plan.md","subpath":"#Aims new"},{"id":"b","type":"text","text":"[[Plan#Aims new]]"}]}`,
 		})
 		v.Fail("heading_rename", `{"path":"a/Plan","heading":"Goals","name":"Goals 2"}`, "invalid_argument", "no other heading")
