@@ -15,7 +15,7 @@ func Append(text, content, heading string, inline bool) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		at = endOfText(text, section.Body)
+		at = endOfSection(text, section.Body)
 		if inline = inline && at > section.Body.Start; inline && text[at-1] == '\n' {
 			end, _ := lineEnd(text, lineStart(text, at-1))
 			return Apply(text, insertion(end, strings.TrimSuffix(content, eol))), nil

@@ -74,20 +74,18 @@ func (d *Doc) addScalar(value string, source Span, line int, tags bool) {
 	raw := source.In(d.Text)
 	if link, ok := soleLink(value); ok {
 		link.InProperty, link.Line = true, line
-		at := strings.LastIndex(raw, link.Span.In(value))
-		isQuoted := raw[0] == '"' || raw[0] == '\''
+		place := func(s Span) Span { return s.shift(source.Start + 1) }
 		switch {
-		case isQuoted && raw[1:len(raw)-1] != value:
-			link.yaml, link.Span = yamlEscaped, source
-		case at < 0:
-			link.yaml, link.Span = yamlEscaped, Span{source.Start, source.Start}
+		case raw[0] != '"' && raw[0] != '\'':
+			place = func(s Span) Span { return unfold(raw, value, s).shift(source.Start) }
+		case raw[1:len(raw)-1] == value:
+			link.yaml = yamlQuoting(raw[0])
 		default:
-			if isQuoted {
-				link.yaml = yamlQuoting(raw[0])
-			}
-			by := source.Start + at - link.Span.Start
-			link.Line += strings.Count(raw[:at], "\n")
-			link.Span, link.path, link.subpath = link.Span.shift(by), link.path.shift(by), link.subpath.shift(by)
+			link.yaml, link.Span = yamlEscaped, source
+		}
+		if link.yaml != yamlEscaped {
+			link.Span, link.path, link.subpath = place(link.Span), place(link.path), place(link.subpath)
+			link.Line += strings.Count(d.Text[source.Start:link.Span.Start], "\n")
 		}
 		d.Links = append(d.Links, link)
 		return
@@ -104,4 +102,20 @@ func (d *Doc) addScalar(value string, source Span, line int, tags bool) {
 		tag.Span = Span{at, at + len(name)}.shift(source.Start)
 	}
 	d.Tags = append(d.Tags, tag)
+}
+
+// unfold finds a span of a block scalar's value in the scalar as written.
+// Folding changes only white space, so the other bytes can be counted off from the end.
+func unfold(raw, value string, s Span) Span {
+	at := len(raw)
+	back := func(part string) int {
+		for i := range len(part) {
+			if !isSpace(part[i]) {
+				at = max(len(strings.TrimRight(raw[:at], " \t\r\n"))-1, 0)
+			}
+		}
+		return at
+	}
+	end := back(value[s.End:])
+	return trimSpan(raw, Span{back(s.In(value)), end})
 }

@@ -15,6 +15,7 @@ type inline struct {
 	*scanner
 	source   string // the note up to the leaf's end
 	from     int
+	escaped  int         // where the last backslash escape ends
 	lastLink int         // links do not nest: brackets before this open only images
 	lastRun  map[int]int // where the last run of backticks of each length starts
 	missing  []string    // closers that do not occur again
@@ -32,6 +33,7 @@ func (s *scanner) scanInline(span Span) {
 		case '\\':
 			if i++; isPunct(byteAt(text, i)) {
 				i++
+				in.escaped = i
 			}
 		case '`':
 			i = in.codeSpan(i)
@@ -193,8 +195,12 @@ func (in *inline) tag(i int) int {
 }
 
 // startsWord reports whether i begins a line, a word or a table cell, apart
-// from the marks that open emphasis or a comment.
+// from the marks that open emphasis or a comment. Obsidian also starts a word
+// after an escape, so it finds a tag in `\[\[#a\]\]`.
 func (in *inline) startsWord(i int) bool {
+	if i == in.escaped {
+		return true
+	}
 	before := in.source[in.from:i]
 	for trimmed := ""; ; before = trimmed {
 		trimmed = strings.TrimRight(before, "*")

@@ -42,7 +42,7 @@ func Insert(text string, in Insertion) (string, error) {
 		}
 		places = map[string]int{
 			"before": section.Heading.Span.Start, "start": section.Body.Start,
-			"end": endOfText(text, section.Body), "after": section.Body.End,
+			"end": endOfSection(text, section.Body), "after": section.Body.End,
 		}
 	}
 	places[""] = places["end"]

@@ -16,19 +16,6 @@ func Retarget(text string, link Link, target string) (Splice, error) {
 	return rewrite(text, link, link.path, target)
 }
 
-// Display returns the text a link shows in place of its target, if it has any.
-func (l Link) Display(text string) (Span, bool) {
-	if l.yaml == yamlEscaped || l.Definition || !l.Markdown && strings.Contains(l.Target, "|") {
-		return Span{}, false
-	}
-	if l.Markdown {
-		start := l.Span.Start + strings.IndexByte(l.Span.In(text), '[') + 1
-		return Span{start, start + strings.LastIndex(text[start:l.path.Start], "](")}, true
-	}
-	pipe := strings.IndexByte(l.Span.In(text), '|')
-	return Span{l.Span.Start + pipe + 1, l.Span.End - 2}, pipe >= 0
-}
-
 func fitsWikilink(target string) bool {
 	return !strings.ContainsAny(target, "#|\r\n") && !strings.Contains(target, "[[") &&
 		!strings.Contains(target+"]", "]]") && target == strings.Trim(target, " \t")
@@ -39,8 +26,8 @@ func rewrite(text string, link Link, part Span, with string) (Splice, error) {
 	source := text
 	if link.yaml == yamlEscaped {
 		value, ok := decodeScalar(link.Span.In(text))
-		if !ok || link.Span.Start == link.Span.End {
-			return Splice{}, fmt.Errorf("the link to %q on line %d is folded over several lines of YAML; put it on one line", link.Target, link.Line)
+		if !ok {
+			return Splice{}, fmt.Errorf("the YAML of the link to %q on line %d cannot be rewritten; put it on one line", link.Target, link.Line)
 		}
 		source = value
 	}

@@ -48,6 +48,7 @@ var scanCases = []struct{ name, note, want string }{
 	{"math closed on a later line", "x $$\n#no\n$$\n\n#a\n\n$$ #b", "#a@5 #b@7"},
 	{"tags", "#año/2027 #🌱 #2027 #2027a a#b #red, #v1.2 #a—b \\#no (#no) ## #ff00aa", "#año/2027@1 #🌱@1 #2027a@1 #red@1 #v1@1 #a@1 #ff00aa@1"},
 	{"tags after marks", ">a\n>#a **#b** x**#no** 語\u3000#c #👩‍💻", "#a@2 #b@2 #c@2 #👩‍💻@2"},
+	{"tag after an escape", `\[\[#Step two\]\] [#no] \[x#no`, "#Step@1"},
 	{"headings", "# A #\n## See [[B]] #t\nC\n===\n####### no\n> # no\n- # no\n\n# C#", "h1:A@1 h2:See [[B]] #t@2 h1:C@3 h1:C#@9 >B@2 #t@2"},
 	{"tasks", "- [ ] a\n\t* [x] b \n> [!note]\n> 1. [/] c\n\n2) [✓] d\n- [ ]\n- [x]no\n- [no] no\n\n[ ] no", "[ ]a@1 [x]b@2 [/]c@4 [✓]d@6 [ ]@7"},
 	{"property links", "---\nup: \"[[A|x]]\"\nl:\n  - '[t](B%20b.md)'\n  - see [[no]]\nbare: [[no]]\n---\n", ">A@2 >B b.md@4"},
@@ -113,7 +114,9 @@ func TestRetarget(t *testing.T) {
 		{"---\né: \"[[Caf\\u00e9]]\"\n---\n", "New", "---\né: \"[[New]]\"\n---\n"},
 		{"---\na: &x \"[[Old]]\"\nb: *x\n---\n", "New", "---\na: &x \"[[New]]\"\nb: *x\n---\n"},
 		{"[[Old]]", "a#b", ""},
-		{"---\nup: >-\n  [[Old\n  one]]\n---\n", "New", ""},
+		{"---\nup: >- # c\n  [[Old\n  one#A\n  b]]\n---\n", "New", "---\nup: >- # c\n  [[New#A\n  b]]\n---\n"},
+		{"---\r\nup:\r\n- >\r\n  [é\r\n  t](<Old\r\n  one.md>)\r\n---\r\n", "N w.md", "---\r\nup:\r\n- >\r\n  [é\r\n  t](<N w.md>)\r\n---\r\n"},
+		{"---\nup: \"[[Old\n  one]]\"\n---\n", "New", "---\nup: \"[[New]]\"\n---\n"},
 	} {
 		var splices []markdown.Splice
 		var err error
@@ -175,9 +178,6 @@ func FuzzScan(f *testing.F) {
 		}
 		for _, l := range doc.Links {
 			onLine(l.Span, l.Line)
-			if display, ok := l.Display(note); ok && !strings.Contains(l.Span.In(note), display.In(note)) {
-				t.Errorf("display text outside %q", l.Span.In(note))
-			}
 			if splice, err := markdown.Retarget(note, l, "New"); err == nil && !strings.Contains(markdown.Apply(note, splice), "New") {
 				t.Errorf("%q was not retargeted", l.Span.In(note))
 			}

@@ -130,7 +130,7 @@ func (d *Doc) matchHeadings(query string) []int {
 		readings = append(readings, reading{path: path})
 	}
 	parents := d.headingParents()
-	for _, key := range []func(string) string{strings.TrimSpace, foldText, headingKey} {
+	for _, key := range []func(string) string{strings.TrimSpace, foldText, headingKey, keyWithoutID} {
 		keys := make([]string, len(d.Headings))
 		for i, h := range d.Headings {
 			keys[i] = key(h.Text)
@@ -181,4 +181,12 @@ func headingKey(text string) string {
 		}
 		return r
 	}, text))
+}
+
+// keyWithoutID is headingKey without the block id that may end a heading, which readers do not see.
+func keyWithoutID(text string) string {
+	if caret := blockIDStart(text); caret > 0 {
+		text = text[:caret]
+	}
+	return headingKey(text)
 }

@@ -14,19 +14,19 @@ type TaskChange struct {
 	Text           *string
 	Due, Scheduled *string // ISO dates
 	Priority       *string // "none" clears it too
+	Dataview       bool    // a task's first fields are written as [due:: ...] instead of emoji
 }
 
 // NewTask is a task to add.
 type NewTask struct {
 	TaskChange
-	Tags     []string
-	Heading  string // "" is the end of the note
-	Dataview bool   // write fields as [due:: ...] instead of emoji
+	Tags    []string
+	Heading string // "" is the end of the note
 }
 
 // AddTask adds an open task at the end of the note or of a section, and returns its line.
 func AddTask(text string, task NewTask) (edited string, line int, err error) {
-	written, err := task.apply("", task.Dataview)
+	written, err := task.apply("")
 	if err != nil {
 		return "", 0, err
 	}
@@ -44,7 +44,9 @@ func AddTask(text string, task NewTask) (edited string, line int, err error) {
 		if err != nil {
 			return "", 0, err
 		}
-		at = endOfText(text, section.Body)
+		at = endOfSection(text, section.Body)
+	} else if body := (Span{doc.Body, at}); endOfSection(text, body) < endOfText(text, body) {
+		at = endOfSection(text, body)
 	}
 	written, line = "- [ ] "+written, LineCount(text[:at])+1
 	if endsLine(text) {
@@ -143,7 +145,7 @@ type TaskUpdate struct {
 // next occurrence on the line above, as the Tasks plugin does.
 func (d *Doc) UpdateTask(task Task, change TaskChange, today time.Time) (TaskUpdate, error) {
 	old := task.Span.In(d.Text)
-	written, err := change.apply(old, false)
+	written, err := change.apply(old)
 	if err != nil {
 		return TaskUpdate{}, err
 	}

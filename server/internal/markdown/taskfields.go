@@ -10,7 +10,8 @@ import (
 
 // apply changes the text after a checkbox. New fields follow the notation of
 // those already there.
-func (c TaskChange) apply(text string, dataview bool) (string, error) {
+func (c TaskChange) apply(text string) (string, error) {
+	dataview := c.Dataview
 	if fields := splitTask(text).fields; len(fields) > 0 {
 		dataview = fields[0].dataview
 	}

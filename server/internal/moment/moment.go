@@ -4,6 +4,7 @@ package moment
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -199,4 +200,32 @@ func ordinal(n int) string {
 		suffix = [...]string{"st", "nd", "rd"}[last-1]
 	}
 	return strconv.Itoa(n) + suffix
+}
+
+// FindDay returns a day that layout writes as text, at now's time of day. It
+// tries the days around now, then those of each year that text may name.
+func FindDay(text, layout string, now time.Time) (time.Time, bool) {
+	for _, offset := range [...]int{0, -1, 1} {
+		if day := now.AddDate(0, 0, offset); Format(day, layout) == text {
+			return day, true
+		}
+	}
+	const mostYears = 8
+	var years []int
+	for i := 0; i+4 <= len(text) && len(years) < mostYears; i++ {
+		if year, _ := strconv.Atoi(text[i : i+4]); 1800 <= year && year < 2200 && !slices.Contains(years, year) {
+			years = append(years, year)
+		}
+	}
+	if years == nil { // written with two digits, or not at all
+		years = []int{now.Year(), now.Year() + 1, now.Year() - 1}
+	}
+	for _, year := range years {
+		for n := 1; n <= 366; n++ {
+			if day := time.Date(year, time.January, n, now.Hour(), now.Minute(), now.Second(), 0, now.Location()); Format(day, layout) == text {
+				return day, true
+			}
+		}
+	}
+	return time.Time{}, false
 }

@@ -64,7 +64,7 @@ var dailyAppend = Edit[dailyAppendInput]{
 
 // dailyNote returns a day's note by way of open, or creates it.
 func dailyNote(ctx context.Context, d *Draft, date string, open func(ctx context.Context, name, extension string) (*vault.File, error)) (*vault.File, error) {
-	day, err := parseDay(date)
+	day, err := ParseDay(date)
 	if err != nil {
 		return nil, err
 	}

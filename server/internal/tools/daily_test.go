@@ -27,6 +27,11 @@ func TestDailyNotesFollowTheVaultsSettings(t *testing.T) {
 		v.Want(name, want)
 		v.Call("daily_open", `{"date":"2027-01-03"}`).Want("content", want).Want("changeId").Want("opened", strconv.FormatBool(v.App != nil))
 		v.Call("daily_open", `{"date":"2027-01-04","open":false}`).Want("changes.*.path", "Journal/2027/January/4th Mon.md").Want("opened", "false")
+
+		v.Call("note_append", `{"path":"Journal/2031/March/5th Wed","content":"x"}`)
+		v.Want("Journal/2031/March/5th Wed.md", "---\nday: 2031-03-05\n---\n# 5th Wed, week 10\n## Log\n\n## Later\nx")
+		v.Fail("note_append", `{"path":"Journal/2031/March/5th Thu","content":"x"}`, "not_found")
+		v.Fail("note_append", `{"path":"2031/March/6th Thu","content":"x"}`, "not_found")
 	})
 }
 

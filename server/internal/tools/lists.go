@@ -88,7 +88,7 @@ func (in noteListInput) since() (int64, error) {
 		at, err = time.ParseInLocation("2006-01-02T15:04:05", text, time.Local)
 	}
 	if err != nil {
-		if at, err = parseDay(text); err != nil {
+		if at, err = ParseDay(text); err != nil {
 			return 0, fault.InvalidArgument.Errorf("modifiedAfter is %q; give a time such as 2027-01-03T14:05:00Z, or a date", clip(text, 100))
 		}
 		at = time.Date(at.Year(), at.Month(), at.Day(), 0, 0, 0, 0, time.Local)
@@ -216,7 +216,7 @@ func dueBound(argument, date string) (string, error) {
 	if date == "" {
 		return "", nil
 	}
-	day, err := parseDay(date)
+	day, err := ParseDay(date)
 	if err != nil {
 		return "", fault.InvalidArgument.Errorf("%s is %q; give a date such as 2027-01-03, or today, yesterday or tomorrow", argument, clip(date, 100))
 	}

@@ -69,6 +69,11 @@ var noteReplace = EditWith[noteReplaceInput, replacements]{
 		}
 		err = editNote(ctx, d, in.Path, func(text string) (edited string, err error) {
 			edited, result.Replacements, err = markdown.Replace(text, replacement)
+			if err == nil && in.Heading != "" {
+				if _, after := markdown.Scan(edited).Section(in.Heading); after != nil && fault.Is(noteFault(after), fault.Ambiguous) {
+					d.Warn("the heading line is kept, and content repeats it; leave it out of content")
+				}
+			}
 			return edited, err
 		})
 		return result, err

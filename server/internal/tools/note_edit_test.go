@@ -159,3 +159,12 @@ func TestSetFrontmatterInARealVaultChangesOnlyThatProperty(t *testing.T) {
 		}
 	})
 }
+
+func TestReplaceWarnsOfARepeatedHeading(t *testing.T) {
+	t.Parallel()
+	vaulttest.Each(t, vaulttest.Files{"N.md": "## A\nx\n"}, func(_ *testing.T, v *vaulttest.Vault) {
+		v.Call("note_replace", `{"path":"N","heading":"A","content":"y"}`).Want("warnings.*")
+		v.Call("note_replace", `{"path":"N","heading":"A","content":"## A\ny"}`).
+			Want("warnings.*", "the heading line is kept, and content repeats it; leave it out of content")
+	})
+}

@@ -79,7 +79,7 @@ func (in noteReadInput) read(ctx context.Context, c *Call) (vault.Text, error) {
 	if in.Path != "" {
 		return c.Read(ctx, in.Path, vault.Note)
 	}
-	day, err := parseDay(in.Date)
+	day, err := ParseDay(in.Date)
 	if err != nil {
 		return vault.Text{}, err
 	}

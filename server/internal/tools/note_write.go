@@ -73,7 +73,7 @@ func (in noteCreateInput) destination(ctx context.Context, d *Draft) (string, er
 }
 
 func (in noteCreateInput) text(ctx context.Context, d *Draft, name string) (string, error) {
-	day, err := parseDay(in.Date)
+	day, err := ParseDay(in.Date)
 	if err != nil {
 		return "", err
 	}

@@ -19,10 +19,13 @@ type taskFields struct {
 	Priority  *string `json:"priority,omitzero" doc:"highest, high, medium, none, low or lowest"`
 }
 
-func (f taskFields) change(text *string) (change markdown.TaskChange, err error) {
+func (f taskFields) change(ctx context.Context, d *Draft, text *string) (change markdown.TaskChange, err error) {
 	change = markdown.TaskChange{Text: text, Priority: f.Priority}
 	if change.Due, err = taskDate(f.Due); err == nil {
 		change.Scheduled, err = taskDate(f.Scheduled)
+	}
+	if err == nil && f != (taskFields{}) {
+		change.Dataview, err = d.TasksUseDataview(ctx)
 	}
 	return change, err
 }
@@ -35,7 +38,7 @@ func taskDate(date *string) (*string, error) {
 	if strings.TrimSpace(*date) == "" {
 		return new(""), nil
 	}
-	day, err := parseDay(*date)
+	day, err := ParseDay(*date)
 	return new(day.Format(time.DateOnly)), err
 }
 
@@ -57,7 +60,7 @@ var taskCreate = EditWith[taskCreateInput, taskPlace]{
 	Name: "task_create",
 	Doc:  "Add a task in the Tasks plugin's notation, and return its line.",
 	Plan: func(ctx context.Context, d *Draft, in taskCreateInput) (place taskPlace, err error) {
-		change, err := in.change(&in.Text)
+		change, err := in.change(ctx, d, &in.Text)
 		if err != nil {
 			return place, err
 		}
@@ -98,7 +101,7 @@ var taskUpdate = EditWith[taskUpdateInput, taskUpdateResult]{
 	Doc:   `Change the task named by line or match; "" clears a field. Completing a recurring task adds its next occurrence.`,
 	Hints: Hints{Destructive: true},
 	Plan: func(ctx context.Context, d *Draft, in taskUpdateInput) (result taskUpdateResult, err error) {
-		change, err := in.checkedChange()
+		change, err := in.checkedChange(ctx, d)
 		if err != nil {
 			return result, err
 		}
@@ -122,8 +125,8 @@ var taskUpdate = EditWith[taskUpdateInput, taskUpdateResult]{
 	},
 }
 
-func (in taskUpdateInput) checkedChange() (markdown.TaskChange, error) {
-	change, err := in.change(in.Text)
+func (in taskUpdateInput) checkedChange(ctx context.Context, d *Draft) (markdown.TaskChange, error) {
+	change, err := in.change(ctx, d, in.Text)
 	if err != nil {
 		return change, err
 	}

@@ -8,12 +8,17 @@ import (
 
 func TestTaskCreate(t *testing.T) {
 	t.Parallel()
-	const tool = "task_create"
+	const tool, board = "task_create", "%% kanban:settings\n```\n{}\n```\n%%"
 	runEditCases(t, []editCase{
 		{"# A\r\n\r\n# B\r\n", tool, `"text":"Pay #a","heading":"A","tags":["A","#b"],"due":"2027-01-03","scheduled":"2027-01-02","priority":"high"`,
 			"# A\r\n- [ ] Pay #a #b ⏫ ⏳ 2027-01-02 📅 2027-01-03\r\n\r\n# B\r\n"},
 		{"last", tool, `"text":"- [ ] Pay 🔁 every day","due":"2027-01-03","priority":"none"`, "last\n- [ ] Pay 🔁 every day 📅 2027-01-03"},
 		{"<div></div>\n", tool, `"text":"Pay"`, "<div></div>\n\n- [ ] Pay\n"},
+		{"## Done\n\n- [x] a\n\n\n" + board, tool, `"text":"Pay","heading":"Done"`, "## Done\n\n- [x] a\n- [ ] Pay\n\n\n" + board},
+		{"## Done\n" + board, tool, `"text":"Pay"`, "## Done\n- [ ] Pay\n" + board},
+		{"## Done\n" + board, "note_append", `"content":"- [ ] Pay","heading":"Done"`, "## Done\n- [ ] Pay\n" + board},
+		{"## Done\n" + board + "\ntext", tool, `"text":"Pay","heading":"Done"`, "## Done\n" + board + "\ntext\n- [ ] Pay"},
+		{"## Done ^d1\n", tool, `"text":"Pay","heading":"Done"`, "## Done ^d1\n- [ ] Pay\n"},
 		{"```\n", tool, `"text":"Pay"`, "invalid_argument: never closed"},
 		{"", tool, `"text":"a\nb"`, "invalid_argument: one line"},
 		{"", tool, `"text":"Pay","due":"2027-02-30"`, "invalid_argument: not a date"},
@@ -48,5 +53,18 @@ func TestCompletingARecurringTask(t *testing.T) {
 			t.Errorf("warnings %q, want one about the rule", warnings)
 		}
 		v.Want("N.md", "- [x] Howl 🔁 every full moon\n- [ ] Pay 🔁 every month 📅 2027-02-28\n- [x] Pay 🔁 every month 📅 2027-01-31\n")
+	})
+}
+
+func TestNewFieldsFollowTheTasksPluginsNotation(t *testing.T) {
+	t.Parallel()
+	vaulttest.Each(t, vaulttest.Files{
+		".obsidian/plugins/obsidian-tasks-plugin/data.json": `{"taskFormat":"dataview"}`,
+		"N.md": "- [ ] Plain\n- [ ] Emoji ⏫\n",
+	}, func(_ *testing.T, v *vaulttest.Vault) {
+		v.Call("task_create", `{"path":"N","text":"New","due":"2027-01-03"}`)
+		v.Call("task_update", `{"path":"N","line":1,"priority":"low"}`)
+		v.Call("task_update", `{"path":"N","line":2,"due":"2027-01-04"}`)
+		v.Want("N.md", "- [ ] Plain  [priority:: low]\n- [ ] Emoji ⏫ 📅 2027-01-04\n- [ ] New  [due:: 2027-01-03]\n")
 	})
 }

@@ -13,11 +13,8 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 )
 
-// ParseDay is parseDay for the prompts.
-func ParseDay(date string) (time.Time, error) { return parseDay(date) }
-
-// parseDay returns the present time of day on the day that date names; "" is today.
-func parseDay(date string) (time.Time, error) {
+// ParseDay returns the present time of day on the day that date names; "" is today.
+func ParseDay(date string) (time.Time, error) {
 	now := time.Now()
 	switch strings.ToLower(strings.TrimSpace(date)) {
 	case "", "today":
@@ -74,24 +71,20 @@ func openNote(ctx context.Context, d *Draft, name string) (*vault.File, error) {
 	if !fault.Is(err, fault.NotFound) {
 		return note, err
 	}
-	for _, date := range []string{"today", "yesterday", "tomorrow", isoDateIn(name)} {
-		day, dayErr := parseDay(date)
-		daily, pathErr := dailyPath(ctx, d.Settings, day)
-		if cleaned, _ := vault.Clean(name); dayErr == nil && pathErr == nil && (cleaned == daily || cleaned+vault.Note == daily) {
-			return createDaily(ctx, d, daily, day)
-		}
+	daily, settingsErr := d.Daily(ctx)
+	cleaned, _ := vault.Clean(name)
+	dated, inFolder := strings.CutPrefix(strings.TrimSuffix(cleaned, vault.Note), strings.TrimLeft(daily.Folder+"/", "/"))
+	if settingsErr != nil || !inFolder {
+		return nil, err
 	}
-	return nil, err
-}
-
-// isoDateIn returns the first ISO date in a note's name, or "".
-func isoDateIn(name string) string {
-	for rest := path.Base(name); len(rest) >= len(time.DateOnly); rest = rest[1:] {
-		if _, err := time.Parse(time.DateOnly, rest[:len(time.DateOnly)]); err == nil {
-			return rest[:len(time.DateOnly)]
-		}
+	day, isDaily := moment.FindDay(dated, strings.TrimLeft(daily.Format, "/"), time.Now())
+	if !isDaily {
+		return nil, err
 	}
-	return ""
+	if name, err = dailyPath(ctx, d.Settings, day); err != nil {
+		return nil, err
+	}
+	return createDaily(ctx, d, name, day)
 }
 
 // createDaily makes a day's note from the vault's daily template.

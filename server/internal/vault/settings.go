@@ -77,6 +77,16 @@ func (s *Settings) IsListProperty(ctx context.Context, name string) (bool, error
 	return slices.Contains([]string{"multitext", "tags", "aliases"}, settings.Types[name]), err
 }
 
+// TasksUseDataview reports whether the Tasks plugin is set to Dataview's
+// notation, in which it does not read emoji.
+func (s *Settings) TasksUseDataview(ctx context.Context) (bool, error) {
+	var settings struct {
+		TaskFormat string `json:"taskFormat"`
+	}
+	err := s.decode(ctx, store.TasksSettings, &settings)
+	return settings.TaskFormat == "dataview", err
+}
+
 // decode refuses a broken file, since its defaults would put notes in the wrong place.
 func (s *Settings) decode(ctx context.Context, name string, into any) error {
 	if s.raw == nil {

@@ -47,7 +47,10 @@ type Store interface {
 }
 
 // SettingsFiles are the files of Obsidian's settings folder that we read.
-var SettingsFiles = []string{"app.json", "daily-notes.json", "templates.json", "types.json"}
+var SettingsFiles = []string{"app.json", "daily-notes.json", "templates.json", "types.json", TasksSettings}
+
+// TasksSettings is the Tasks plugin's file, within the settings folder.
+const TasksSettings = "plugins/obsidian-tasks-plugin/data.json"
 
 // Kind says what stands at a path.
 type Kind uint8
