@@ -42,7 +42,7 @@ func (c *Canvas) Layout(options layout.Options) (text string, rigid []string, er
 	for i, box := range result.Boxes {
 		node := objectOf(c.nodes.items[nodeAt[i]])
 		for k, n := range []int{box.X, box.Y, box.W, box.H} {
-			node.SetNumber(geometry[k], n)
+			node.setNumber(geometry[k], n)
 		}
 		nodes.changed[nodeAt[i]] = node
 	}

@@ -152,7 +152,7 @@ func coerced(item Object) Object {
 		case "x", "y", "width", "height":
 			n, err := strconv.ParseFloat(strings.Trim(f.raw, `" `), 64)
 			if err == nil && n == math.Trunc(n) && math.Abs(n) <= maxCoordinate {
-				item.SetNumber(f.key, int(n))
+				item.setNumber(f.key, int(n))
 			}
 		case "id", "fromNode", "toNode", "color":
 			if f.kind == kindNumber {

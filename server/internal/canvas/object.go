@@ -67,8 +67,8 @@ func (o Object) String() string {
 // SetText sets a field to a string.
 func (o *Object) SetText(key, text string) { o.set(key, value{kind: kindString, raw: Quote(text)}) }
 
-// SetNumber sets a field to a whole number.
-func (o *Object) SetNumber(key string, n int) {
+// setNumber sets a field to a whole number.
+func (o *Object) setNumber(key string, n int) {
 	o.set(key, value{kind: kindNumber, raw: strconv.Itoa(n)})
 }
 

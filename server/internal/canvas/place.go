@@ -50,7 +50,7 @@ func (d *draft) lacks(key string) bool {
 func (d *draft) fillBox(box layout.Rect) {
 	for i, n := range []int{box.X, box.Y, box.W, box.H} {
 		if d.lacks(geometry[i]) {
-			d.SetNumber(geometry[i], n)
+			d.setNumber(geometry[i], n)
 		}
 	}
 }

@@ -71,8 +71,8 @@ func (r *Resolver) Named(baseName string) []string {
 	return paths
 }
 
-// FileName lists the folded base names that a link's path part could mean.
-func FileName(target string) []string {
+// namesMeant lists the folded base names that a link's path part could mean.
+func namesMeant(target string) []string {
 	name := baseName(foldName(target))
 	switch {
 	case name == "":

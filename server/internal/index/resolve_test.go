@@ -44,8 +44,8 @@ func TestNames(t *testing.T) {
 		t.Errorf("Named gave %v", got)
 	}
 	for target, want := range map[string][]string{"x/Plan": {"plan.md"}, "a.PNG": {"a.png", "a.png.md"}, "": nil} {
-		if got := FileName(target); !slices.Equal(got, want) {
-			t.Errorf("FileName(%q) = %v, want %v", target, got, want)
+		if got := namesMeant(target); !slices.Equal(got, want) {
+			t.Errorf("namesMeant(%q) = %v, want %v", target, got, want)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // TagCount is a tag, without its '#', and the number of files that have it.
@@ -70,7 +71,7 @@ func (v *View) tagged(folded string) noteSet {
 // Tagged lists, in order, the notes that have a tag or a child of it.
 func (v *View) Tagged(tag string) []string { return v.sortedPaths(v.tagged(foldTag(tag))) }
 
-// TagsOf lists a note's distinct tags, in lower case and without '#', in the order of first use.
+// TagsOf lists a note's distinct tags, without '#', in the order and letter case of their first use.
 func (v *View) TagsOf(path string) []string {
 	n := v.note(path)
 	if n == nil {
@@ -79,10 +80,19 @@ func (v *View) TagsOf(path string) []string {
 	var tags []string
 	seen := map[string]bool{}
 	for _, t := range n.tags {
-		if !seen[t.folded] {
-			seen[t.folded] = true
-			tags = append(tags, t.folded)
+		if seen[t.folded] {
+			continue
 		}
+		end := int(t.at)
+		for range t.folded {
+			_, size := utf8.DecodeRuneInString(n.text[end:])
+			end += size
+		}
+		spelling := n.text[t.at:end]
+		if foldName(spelling) != t.folded { // written with escapes, or decomposed
+			spelling = t.folded
+		}
+		tags, seen[t.folded] = append(tags, spelling), true
 	}
 	return tags
 }

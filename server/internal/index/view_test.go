@@ -59,7 +59,7 @@ func TestTagsCountFiles(t *testing.T) {
 	equal(t, "all", v.Tags(Area{}, ""), []TagCount{{"Work", 3}, {"home", 1}, {"work/q1", 1}})
 	equal(t, "by prefix", v.Tags(Area{Path: "a.md"}, "#WORK/"), []TagCount{{"work/q1", 1}})
 	equal(t, "by folder", v.Tags(Area{Folder: "c"}, ""), []TagCount{{"work", 1}})
-	equal(t, "of a note", v.TagsOf("a.md"), []string{"work", "work/q1"})
+	equal(t, "of a note", v.TagsOf("a.md"), []string{"Work", "work/q1"})
 }
 
 func TestCompareAndSkip(t *testing.T) {
@@ -146,4 +146,9 @@ func TestReadersAndWritersTogether(t *testing.T) {
 		})
 	}
 	group.Wait()
+}
+
+func TestTagsKeepTheirCase(t *testing.T) {
+	v := vault{"a.md": "---\ntags: [Été]\n---\n#Work #work #Work/Q1 #Cafe\u0301"}.view()
+	equal(t, "tags", v.TagsOf("a.md"), []string{"Été", "Work", "Work/Q1", "café"})
 }

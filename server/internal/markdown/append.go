@@ -6,7 +6,7 @@ import "strings"
 // heading's section. It starts a new line unless inline, and at the end of the
 // file adds nothing after content.
 func Append(text, content, heading string, inline bool) (string, error) {
-	content = MatchEndings(text, content)
+	content = matchEndings(text, content)
 	eol := lineEnding(text, content)
 	at := len(text)
 	if heading != "" {

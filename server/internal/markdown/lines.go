@@ -77,5 +77,5 @@ func fit(text string, at int, content string) string {
 	if at > 0 && at == textStart(text) {
 		content = strings.TrimPrefix(content, bom)
 	}
-	return MatchEndings(text, content)
+	return matchEndings(text, content)
 }

@@ -71,7 +71,7 @@ const maxGrowth = 64 << 20
 // findLiteral finds text as given, or as the file would spell it: with its line
 // endings, or in the other Unicode form.
 func findLiteral(text string, within Span, place, literal string, all bool) ([]Span, error) {
-	area, fitted := text[:within.End], MatchEndings(text, literal)
+	area, fitted := text[:within.End], matchEndings(text, literal)
 	for _, needle := range []string{fitted, literal, norm.NFC.String(fitted), norm.NFD.String(fitted)} {
 		var matches []Span
 		for from := within.Start; all || len(matches) <= maxChoices; {
@@ -104,7 +104,7 @@ func findLiteral(text string, within Span, place, literal string, all bool) ([]S
 
 // replaceBlock keeps the block's id, and a list item's marker unless content brings its own.
 func replaceBlock(text string, b namedBlock, content string) string {
-	content = strings.TrimRight(MatchEndings(text, content), "\r\n")
+	content = strings.TrimRight(matchEndings(text, content), "\r\n")
 	if caret := blockIDStart(content); caret >= 0 && strings.EqualFold(content[caret+1:], b.id) {
 		content = strings.TrimRight(content[:caret], " \t\r\n")
 	}

@@ -71,9 +71,9 @@ func LineAt(text string, offset int) int {
 	return strings.Count(text[:min(offset, len(text))], "\n") + 1
 }
 
-// MatchEndings gives content the line endings of text's first line. If text
+// matchEndings gives content the line endings of text's first line. If text
 // has no line ending yet, content keeps its own.
-func MatchEndings(text, content string) string {
+func matchEndings(text, content string) string {
 	if !strings.Contains(text, "\n") {
 		return content
 	}

@@ -25,7 +25,7 @@ func (v *baseVault) File(path string) base.File {
 	stat, _ := v.view.File(path)
 	file := base.File{
 		Size: stat.Size, Created: time.Unix(0, stat.Created), Modified: time.Unix(0, stat.Modified),
-		Properties: baseObject(v.view.Properties(path)), Tags: v.view.SpelledTags(path),
+		Properties: baseObject(v.view.Properties(path)), Tags: v.view.TagsOf(path),
 	}
 	for _, link := range v.view.Outlinks(path) {
 		file.Links = append(file.Links, base.Link{Target: link.Target, Subpath: link.Subpath, Embed: link.Embed})

@@ -103,7 +103,7 @@ func (r *noteReadResult) addText(doc *markdown.Doc, in noteReadInput, room int) 
 	if r.Content, offset, r.NextCursor, err = pageText(span.In(doc.Text), r.Revision, in.Cursor, room); err != nil {
 		return err
 	}
-	r.StartLine = 1 + strings.Count(doc.Text[:span.Start+offset], "\n")
+	r.StartLine = markdown.LineAt(doc.Text, span.Start+offset)
 	r.EndLine = r.StartLine + markdown.LineCount(r.Content) - 1
 	return nil
 }
