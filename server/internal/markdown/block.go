@@ -3,6 +3,8 @@ package markdown
 import (
 	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // block is a leaf, kept only when a caller asks about blocks.
@@ -119,7 +121,10 @@ func blockIDStart(text string) int {
 	for i > 0 && isTagNameByte(text[i-1]) {
 		i--
 	}
-	if i == len(text) || byteAt(text, i-1) != '^' || i > 1 && !isSpace(text[i-2]) && !strings.HasSuffix(text[:i-1], "]]") {
+	if i == len(text) || byteAt(text, i-1) != '^' {
+		return -1
+	}
+	if last, size := utf8.DecodeLastRuneInString(text[:i-1]); size > 0 && !unicode.IsSpace(last) && !strings.HasSuffix(text[:i-1], "]]") {
 		return -1
 	}
 	return i - 1

@@ -168,3 +168,20 @@ func TestReplaceWarnsOfARepeatedHeading(t *testing.T) {
 			Want("warnings.*", "the heading line is kept, and content repeats it; leave it out of content")
 	})
 }
+
+func TestNotesThatWouldBeMisreadGetAWarning(t *testing.T) {
+	t.Parallel()
+	const noTags = `Obsidian reads no tags from one text with commas or spaces; set tags to a list, such as ["a","b"]`
+	vaulttest.Each(t, vaulttest.Files{"N.md": "", "CR.md": "# A\rx\r"}, func(_ *testing.T, v *vaulttest.Vault) {
+		v.Call("note_set_frontmatter", `{"path":"N","properties":{"tags":["a"],"title":"b c"}}`).Want("warnings.*")
+		v.Call("note_set_frontmatter", `{"path":"N","properties":{"tags":["a","b c"]}}`).Want("warnings.*", noTags)
+		v.Call("note_set_frontmatter", `{"path":"N","addValues":[{"name":"Tags","value":"d, e"}]}`).Want("warnings.*", noTags)
+		v.Call("note_read", `{"path":"CR"}`).Want("content", "# A\rx\r").
+			Want("warnings.*", "its lines end in CR alone, so it is read as one line; save it with LF or CRLF endings")
+	})
+}
+
+func TestBlockIDAfterANoBreakSpace(t *testing.T) {
+	t.Parallel()
+	runEditCases(t, []editCase{{"old\u00a0^a\n", "note_replace", `"block":"a","content":"new"`, "new ^a\n"}})
+}

@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
@@ -69,7 +70,7 @@ var noteSetFrontmatter = Edit[noteSetFrontmatterInput]{
 		if len(edit.Set)+len(edit.Remove)+len(edit.AddValues)+len(edit.RemoveValues) == 0 {
 			return fault.InvalidArgument.Errorf("nothing to change; give properties, remove, addValues or removeValues")
 		}
-		if tags, _ := edit.Set.Get("tags"); strings.ContainsAny(strings.TrimSpace(tags.Text), ", ") {
+		if slices.ContainsFunc(slices.Concat(edit.Set, edit.AddValues), holdsUnreadableTag) {
 			d.Warn(`Obsidian reads no tags from one text with commas or spaces; set tags to a list, such as ["a","b"]`)
 		}
 		return editNote(ctx, d, in.Path, func(text string) (string, error) {
@@ -80,4 +81,9 @@ var noteSetFrontmatter = Edit[noteSetFrontmatterInput]{
 			return edited, err
 		})
 	},
+}
+
+func holdsUnreadableTag(p markdown.Property) bool {
+	unreadable := func(tag markdown.Value) bool { return strings.ContainsAny(strings.TrimSpace(tag.Text), ", ") }
+	return strings.EqualFold(p.Name, "tags") && (unreadable(p.Value) || slices.ContainsFunc(p.Value.Items, unreadable))
 }

@@ -57,6 +57,9 @@ var noteRead = Read[noteReadInput, noteReadResult]{
 		if err := doc.FrontmatterError(); err != nil {
 			result.Warnings = append(result.Warnings, "the properties cannot be read: "+clip(err.Error(), 200))
 		}
+		if !strings.Contains(note.Text, "\n") && strings.Contains(note.Text, "\r") {
+			result.Warnings = append(result.Warnings, "its lines end in CR alone, so it is read as one line; save it with LF or CRLF endings")
+		}
 		if sizeOf(result.Properties) > c.ResultBytes/3 {
 			result.Properties = nil
 			result.Warnings = append(result.Warnings, "the properties are too large to repeat here; they are at the start of the note's text")
