@@ -169,12 +169,12 @@ func TestTextRoundTripsOnBothRoutes(t *testing.T) {
 			d.call("note_create", routeArgs{"name": name, "content": texts[name]})
 			d.holds(name+".md", texts[name])
 			page := d.call("note_read", routeArgs{"path": name})
-			read := page.Content
+			pages := []string{page.Content}
 			for page.NextCursor != "" {
 				page = d.call("note_read", routeArgs{"path": name, "cursor": page.NextCursor})
-				read += page.Content
+				pages = append(pages, page.Content)
 			}
-			if read != texts[name] {
+			if read := strings.Join(pages, ""); read != texts[name] {
 				t.Errorf("%s, %s: read %.100q", backend, name, read)
 			}
 		}

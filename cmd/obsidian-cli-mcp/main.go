@@ -25,7 +25,7 @@ func main() {
 	// The heap is mostly the index, which is cheap to collect around and would double by
 	// default. At the very start it is so small that this rate would collect without pause.
 	if os.Getenv("GOGC") == "" {
-		time.AfterFunc(100*time.Millisecond, func() { debug.SetGCPercent(15) })
+		time.AfterFunc(100*time.Millisecond, func() { debug.SetGCPercent(10) })
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// The first signal lets running writes finish; a second ends the process at once.

@@ -44,6 +44,9 @@ var noteCreate = Edit[noteCreateInput]{
 		if err != nil {
 			return err
 		}
+		if err := markdown.Scan(text).FrontmatterError(); err != nil {
+			d.Warn("Obsidian will not read this note's properties: %s", clip(err.Error(), 200))
+		}
 		_, err = d.Create(ctx, name, vault.Note, []byte(text), in.Overwrite)
 		return err
 	},

@@ -24,3 +24,14 @@ func TestCreateAppendReadAndUndo(t *testing.T) {
 		v.WantFiles(before)
 	})
 }
+
+func TestCreateWarnsOfFrontmatterThatObsidianCannotRead(t *testing.T) {
+	t.Parallel()
+	vaulttest.Each(t, vaulttest.Files{"T.md": "---\ntitle: {{title}}\n---\n"}, func(t *testing.T, v *vaulttest.Vault) {
+		v.Call("note_create", `{"name":"Plain","template":"T"}`).Want("warnings.*")
+		if warnings := v.Call("note_create", `{"name":"@home","template":"T"}`).All("warnings.*"); len(warnings) != 1 {
+			t.Errorf("got the warnings %q, want one about the properties", warnings)
+		}
+		v.Want("@home.md", "---\ntitle: @home\n---\n")
+	})
+}

@@ -87,6 +87,10 @@ func some(items []string) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
 }
 
+// AllPaths returns the visible files, sorted. It is for checking many paths at once,
+// which would otherwise cost the CLI a call each.
+func (v *View) AllPaths(ctx context.Context) ([]string, error) { return v.paths(ctx, sweepInterval) }
+
 // paths returns the visible files, sorted, without waiting for a first index.
 func (v *View) paths(ctx context.Context, maxAge time.Duration) (paths []string, err error) {
 	if v.vault.catalog.filled() {

@@ -165,7 +165,7 @@ func (v *Vault) Want(path, content string) {
 	}
 }
 
-// Snapshot returns every file, and every empty folder outside the trash.
+// Snapshot returns every file, and every empty folder.
 func (v *Vault) Snapshot() Files {
 	v.T.Helper()
 	files, err := ReadFolder(v.Dir)
@@ -203,7 +203,7 @@ func ReadFolder(dir string) (Files, error) {
 		switch absolute := filepath.Join(dir, path); {
 		case err != nil:
 		case entry.IsDir():
-			if children, _ := os.ReadDir(absolute); len(children) == 0 && path != "." && path != ".trash" {
+			if children, _ := os.ReadDir(absolute); len(children) == 0 && path != "." {
 				files[path+"/"] = ""
 			}
 		case entry.Type()&fs.ModeSymlink != 0:

@@ -1,0 +1,134 @@
+package vault
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
+)
+
+// Create makes a file and its folders. It replaces one only if overwrite is set.
+func (d *Draft) Create(ctx context.Context, name, extension string, data []byte, overwrite bool) (*File, error) {
+	cleaned, err := Clean(name)
+	if err != nil {
+		return nil, err
+	}
+	if !d.view.guard.Visible(cleaned) && (namesFileType(cleaned) || !d.view.guard.Visible(cleaned+extension)) {
+		return nil, hidden(cleaned)
+	}
+	if strings.HasSuffix(name, "/") || strings.HasPrefix(cleaned, "[[") && strings.HasSuffix(cleaned, "]]") {
+		return nil, fault.InvalidArgument.Errorf("%q is not the path of a file; give one such as Projects/Plan.md", name)
+	}
+	if cleaned, err = WithExtension(cleaned, extension); err != nil {
+		return nil, err
+	}
+	if index.HasText(cleaned) && int64(len(data)) > d.view.vault.options.NoteBytes {
+		return nil, d.view.tooLarge(cleaned, int64(len(data)))
+	}
+	var want store.Want
+	if overwrite {
+		want = d.wantImage()
+	}
+	found, err := d.destination(ctx, cleaned, want)
+	if err != nil {
+		return nil, err
+	}
+	file := &File{draft: d, loaded: true}
+	switch {
+	case found.Kind == store.Missing:
+		d.files = append(d.files, file)
+		d.place(file, found)
+	case found.Kind == store.File && overwrite:
+		if file = d.track(found); !file.loaded {
+			return nil, fault.TooLarge.Errorf("%q is too large for the journal to keep, so replacing it could not be undone; delete it first, or choose another name", file.path)
+		}
+	default:
+		return nil, taken(found)
+	}
+	if err := d.focus(file); err != nil {
+		return nil, err
+	}
+	file.data = data
+	return file, nil
+}
+
+// FreePath returns name if it is free, and otherwise the first free one of "name 1", "name 2"…
+func (d *Draft) FreePath(ctx context.Context, name string) (string, error) {
+	return numbered(name, func(candidate string) (bool, error) {
+		cleaned, err := Clean(candidate)
+		if err != nil {
+			return false, err
+		}
+		found, err := d.lookup(ctx, cleaned, store.Want{})
+		return found.Kind == store.Missing, explain(err, cleaned)
+	})
+}
+
+func numbered(name string, free func(string) (bool, error)) (string, error) {
+	extension := path.Ext(name)
+	for n, candidate := 1, name; ; n++ {
+		if ok, err := free(candidate); ok || err != nil {
+			return candidate, err
+		}
+		candidate = fmt.Sprintf("%s %d%s", strings.TrimSuffix(name, extension), n, extension)
+	}
+}
+
+// MakeFolder makes a folder and those above it, unless it is there.
+func (d *Draft) MakeFolder(ctx context.Context, name string) error {
+	cleaned, err := Clean(name)
+	if err != nil {
+		return err
+	}
+	if !d.view.guard.Visible(cleaned) {
+		return hidden(cleaned)
+	}
+	if found, err := d.lookup(ctx, cleaned, store.Want{}); err == nil && found.Kind == store.Folder {
+		d.folder = found.Path
+		d.keepFolder(found.Path)
+		return nil
+	}
+	found, err := d.destination(ctx, cleaned, store.Want{})
+	if err != nil {
+		return err
+	}
+	if found.Kind != store.Missing {
+		return taken(found)
+	}
+	d.folder = found.Path
+	d.keepFolder(found.Path)
+	d.folders.Made = append(append(d.folders.Made, found.NewFolders...), found.Path)
+	return nil
+}
+
+// destination looks up a path that the change means to fill.
+func (d *Draft) destination(ctx context.Context, cleaned string, want store.Want) (store.Found, error) {
+	found, err := d.lookup(ctx, cleaned, want)
+	if err != nil {
+		return store.Found{}, explain(err, cleaned)
+	}
+	if err := d.checkWritable(found); err != nil || found.Kind != store.Missing {
+		return found, err
+	}
+	for _, name := range append(slices.Clone(found.NewFolders), found.Path) {
+		if err := checkNewName(path.Base(name)); err != nil {
+			return store.Found{}, err
+		}
+	}
+	if strings.ContainsAny(path.Base(found.Path), "#^|[]") {
+		d.Warn("links cannot reach %q, because its name holds one of # ^ | [ ]", found.Path)
+	}
+	return found, nil
+}
+
+func taken(found store.Found) error {
+	if found.Kind == store.Evicted {
+		return fault.Exists.Errorf("%q exists but is not downloaded from iCloud; open it in Finder or Obsidian first, or choose another name", found.Path)
+	}
+	return fault.Exists.Errorf("%q already exists; choose another name, edit that file, or pass overwrite where the tool has it", found.Path)
+}

@@ -1,0 +1,113 @@
+package vault
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"time"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
+)
+
+// freshness is how old a sweep may be. The lock keeps other writers of ours
+// out, so one sweep serves a whole draft.
+func (d *Draft) freshness() time.Duration {
+	if d.swept {
+		return time.Minute
+	}
+	d.swept = d.view.vault.catalog.filled()
+	return 0
+}
+
+// paths returns the visible files after the draft so far, sorted.
+func (d *Draft) paths(ctx context.Context, _ time.Duration) ([]string, error) {
+	paths, err := d.view.paths(ctx, d.freshness())
+	return d.withChanges(paths, func(*File) bool { return true }), err
+}
+
+// AllPaths is View.AllPaths with the draft's changes made.
+func (d *Draft) AllPaths(ctx context.Context) ([]string, error) { return d.paths(ctx, 0) }
+
+// withChanges maps the index's paths to the present ones, and adds those tracked files that also fit.
+func (d *Draft) withChanges(origins []string, also func(*File) bool) []string {
+	paths := make([]string, 0, len(origins))
+	for _, origin := range origins {
+		paths = append(paths, d.now(origin))
+	}
+	for _, file := range d.files {
+		if !journal.InTrash(file.path) && also(file) {
+			paths = append(paths, file.path)
+		}
+	}
+	slices.Sort(paths)
+	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return path == "" })
+}
+
+// Resolver resolves links among the visible files, as they are after the draft so far.
+func (d *Draft) Resolver(ctx context.Context) (*index.Resolver, error) {
+	if d.resolver != nil {
+		return d.resolver, nil
+	}
+	paths, err := d.paths(ctx, 0)
+	resolver := index.NewResolver(paths)
+	if err == nil && d.swept {
+		d.resolver = resolver
+	}
+	return resolver, err
+}
+
+// Gather opens the text files that a vault-wide edit must look at: those that
+// pick chooses from a fresh index, and any that the draft has touched already.
+// SetText refuses those that cannot be written.
+func (d *Draft) Gather(ctx context.Context, pick func(*index.View) []string) ([]*File, error) {
+	var origins []string
+	skipped, err := d.view.query(ctx, d.freshness(), func(indexed *index.View) error {
+		origins = slices.Clone(pick(indexed))
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	d.swept = true
+	for _, warning := range skipped {
+		d.Warn("%s; nothing in them was updated", warning)
+	}
+	if err := d.preload(ctx, origins); err != nil {
+		return nil, err
+	}
+	var files []*File
+	for _, now := range d.withChanges(origins, func(file *File) bool { return index.HasText(file.path) }) {
+		if file := d.at(now); file != nil && file.loaded {
+			files = append(files, file)
+		}
+	}
+	return files, nil
+}
+
+// preload tracks many text files at once, which takes the CLI few calls.
+func (d *Draft) preload(ctx context.Context, origins []string) error {
+	origins = slices.DeleteFunc(slices.Clone(origins), func(origin string) bool { return d.byOrigin[origin] != nil || !index.HasText(origin) })
+	if len(origins) == 0 {
+		return nil
+	}
+	found, errs := make([]store.Found, len(origins)), make([]error, len(origins))
+	err := d.view.vault.routes.reader.ReadAll(ctx, origins, d.view.vault.options.NoteBytes, func(i int, data []byte, err error) {
+		found[i] = store.Found{Entry: store.Entry{Path: origins[i], Kind: store.File, Size: int64(len(data))}, Data: data, Hash: store.Hash(data)}
+		errs[i] = err
+	})
+	if err != nil {
+		return explain(err, "")
+	}
+	for i, err := range errs {
+		switch {
+		case err == nil:
+			d.track(found[i])
+		case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, store.ErrTooLarge):
+			return explain(err, origins[i])
+		}
+	}
+	return nil
+}
