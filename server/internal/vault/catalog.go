@@ -80,6 +80,9 @@ func (c *catalog) refresh(ctx context.Context, needed time.Time) error {
 		}
 		running := c.running
 		c.mu.Unlock()
+		if !c.filled() {
+			running.report(ctx)
+		}
 		if err := running.wait(ctx); err != nil {
 			return explain(err, "")
 		}
@@ -96,9 +99,13 @@ func (s *sweep) wait(ctx context.Context) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-ticker.C:
-			report(ctx, "Indexing the vault", int(s.read.Load()), int(s.total.Load()))
+			s.report(ctx)
 		}
 	}
+}
+
+func (s *sweep) report(ctx context.Context) {
+	report(ctx, "Indexing the vault", int(s.read.Load()), int(s.total.Load()))
 }
 
 func (c *catalog) run(ctx context.Context, s *sweep) {
