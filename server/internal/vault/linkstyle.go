@@ -22,7 +22,7 @@ func (s linkStyle) target(resolver *index.Resolver, file, from string) (string, 
 	var forms []string
 	switch name := path.Base(file); {
 	case s.format == "relative":
-		relative := relativePath(FolderOf(from), file)
+		relative := relativePath(folderOf(from), file)
 		if forms = []string{relative, "./" + relative}; s.dotted && !strings.HasPrefix(relative, "../") {
 			forms = forms[1:]
 		}
@@ -48,7 +48,7 @@ func (s linkStyle) target(resolver *index.Resolver, file, from string) (string, 
 func relativePath(folder, file string) string {
 	up := ""
 	for !inFolder(file, folder) {
-		folder, up = FolderOf(folder), up+"../"
+		folder, up = folderOf(folder), up+"../"
 	}
 	return up + strings.TrimPrefix(file[len(folder):], "/")
 }

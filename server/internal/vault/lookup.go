@@ -38,7 +38,7 @@ func (v *View) lookupAny(ctx context.Context, path string, want store.Want) (sto
 	if found.Target != "" {
 		found.Path, found.Target = found.Target, found.Path
 		for i, folder := len(found.NewFolders)-1, found.Path; i >= 0; i-- {
-			folder = FolderOf(folder)
+			folder = folderOf(folder)
 			found.NewFolders[i] = folder
 		}
 	}
@@ -70,7 +70,7 @@ func (v *View) passage(ctx context.Context, path string, found store.Found) (sto
 // screen keeps a store's error from describing what lies behind a symlink
 // that the caller may not follow.
 func (v *View) screen(ctx context.Context, path string, err error) error {
-	for above := path; toldByVault(err) && above != ""; above = FolderOf(above) {
+	for above := path; toldByVault(err) && above != ""; above = folderOf(above) {
 		found, aboveErr := v.vault.routes.reader.Find(ctx, above, store.Want{})
 		if toldByVault(aboveErr) {
 			continue

@@ -63,7 +63,7 @@ func (d *Draft) Rename(ctx context.Context, name, extension, newName string) err
 		if strings.ContainsAny(newName, `/\`) {
 			return "", fault.InvalidArgument.Errorf("the name %q holds a folder; give only the new name, or use file_move or note_move", newName)
 		}
-		if cleaned = path.Join(FolderOf(from), cleaned); isFolder {
+		if cleaned = path.Join(folderOf(from), cleaned); isFolder {
 			return cleaned, nil
 		}
 		return WithExtension(cleaned, path.Ext(from))
@@ -129,7 +129,7 @@ func (d *Draft) moveFile(ctx context.Context, file *File, to string) error {
 		return err
 	}
 	if found.Path == file.path && found.Target == "" { // the same file, perhaps in another letter case
-		found = store.Found{Entry: store.Entry{Path: path.Join(FolderOf(file.path), path.Base(to))}}
+		found = store.Found{Entry: store.Entry{Path: path.Join(folderOf(file.path), path.Base(to))}}
 	}
 	if found.Kind != store.Missing {
 		return taken(found)
@@ -156,7 +156,7 @@ func (d *Draft) moveFolder(ctx context.Context, from, to string) error {
 		return err
 	}
 	if there == from && exists {
-		return d.respellFolder(ctx, from, path.Join(FolderOf(from), path.Base(to)))
+		return d.respellFolder(ctx, from, path.Join(folderOf(from), path.Base(to)))
 	}
 	if exists {
 		return taken(store.Found{Entry: store.Entry{Path: there}})

@@ -47,7 +47,7 @@ func (d *Draft) lookup(ctx context.Context, wanted string, want store.Want) (sto
 		described.Target = found.Target
 		return described, err
 	} else if file != nil {
-		return store.Found{Entry: store.Entry{Path: path.Join(FolderOf(found.Path), path.Base(wanted))}}, nil
+		return store.Found{Entry: store.Entry{Path: path.Join(folderOf(found.Path), path.Base(wanted))}}, nil
 	}
 	if found.Kind != store.Missing {
 		return found, nil
@@ -75,7 +75,7 @@ func (d *Draft) stored(ctx context.Context, wanted string, want store.Want) (sto
 func (d *Draft) amongNewFolders(found store.Found) (store.Found, error) {
 	chain := append(slices.Clone(found.NewFolders), found.Path)
 	found.NewFolders = nil
-	parent := FolderOf(chain[0])
+	parent := folderOf(chain[0])
 	for i, next := range chain {
 		parent = path.Join(parent, path.Base(next))
 		folded := store.Fold(parent)
@@ -155,7 +155,7 @@ func (d *Draft) now(origin string) string {
 
 // place puts file at a free path.
 func (d *Draft) place(file *File, free store.Found) {
-	d.keepFolder(FolderOf(free.Path))
+	d.keepFolder(folderOf(free.Path))
 	d.folders.Made = append(d.folders.Made, free.NewFolders...)
 	d.relocate(file, free.Path)
 }

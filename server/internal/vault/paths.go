@@ -115,8 +115,8 @@ func SplitWikilink(name string) (target, subpath string) {
 	return strings.TrimPrefix(strings.TrimSpace(target), "/"), strings.TrimSpace(subpath)
 }
 
-// FolderOf returns the folder that holds file; the root is "".
-func FolderOf(file string) string { return file[:max(strings.LastIndexByte(file, '/'), 0)] }
+// folderOf returns the folder that holds file; the root is "".
+func folderOf(file string) string { return file[:max(strings.LastIndexByte(file, '/'), 0)] }
 
 func inFolder(file, folder string) bool {
 	return folder == "" || len(file) > len(folder) && file[len(folder)] == '/' && strings.HasPrefix(file, folder)

@@ -227,7 +227,7 @@ func (r *relinker) retarget(written string, markdownStyle bool, in source) (stri
 	case whole != written:
 		format = "rooted"
 	case !strings.Contains(written, "/"):
-	case markdownStyle && len(whole) < len(strings.TrimSuffix(file, Note)) && inFolder(file, FolderOf(in.before)):
+	case markdownStyle && len(whole) < len(strings.TrimSuffix(file, Note)) && inFolder(file, folderOf(in.before)):
 		format = "relative"
 	case format != "relative":
 		format = "absolute"

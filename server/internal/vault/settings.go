@@ -118,7 +118,7 @@ func (a AppSettings) NewNoteFolder() string {
 // AttachmentFolder returns where the vault puts the attachments of a note.
 func (a AppSettings) AttachmentFolder(note string) string {
 	if setting := strings.TrimSpace(a.AttachmentFolderPath); setting == "." || strings.HasPrefix(setting, "./") {
-		return trimFolder(path.Join("/", FolderOf(note), setting))
+		return trimFolder(path.Join("/", folderOf(note), setting))
 	}
 	return trimFolder(a.AttachmentFolderPath)
 }

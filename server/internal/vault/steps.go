@@ -66,7 +66,7 @@ func order(changes []change, folders journal.Folders) ([]change, []step, error) 
 func folderSteps(changes []change, folders journal.Folders) (steps []step) {
 	filled := map[string]bool{} // made along with something inside
 	fill := func(inside string) {
-		for folder := FolderOf(inside); folder != "" && !filled[folder]; folder = FolderOf(folder) {
+		for folder := folderOf(inside); folder != "" && !filled[folder]; folder = folderOf(folder) {
 			filled[folder] = true
 		}
 	}
