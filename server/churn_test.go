@@ -122,3 +122,21 @@ func indexAnswers(v *vaulttest.Vault) map[string]string {
 	}
 	return answers
 }
+
+func TestASweepSeesAnOutsideEditThatRestoresTheLastListing(t *testing.T) {
+	t.Parallel()
+	vaulttest.Each(t, vaulttest.Files{"Anchor.md": "text\n"}, func(t *testing.T, v *vaulttest.Vault) {
+		sweep := func() { v.Call("note_rename", `{"path":"Anchor","name":"Other","dryRun":true}`) }
+		time.Sleep(50 * time.Millisecond) // a file this old is no longer read at each sweep
+		for range 3 {
+			sweep()
+		}
+		v.Call("note_create", `{"path":"Brief.md","content":"mayfly"}`)
+		v.Call("vault_search", `{"query":"mayfly"}`).Want("total", "1")
+		if err := os.Remove(filepath.Join(v.Dir, "Brief.md")); err != nil {
+			t.Fatal(err)
+		}
+		sweep()
+		v.Call("vault_search", `{"query":"mayfly"}`).Want("total", "0")
+	})
+}

@@ -37,6 +37,8 @@ type catalog struct {
 	running *sweep
 	sweptAt time.Time // when the last whole sweep began
 	folders atomic.Pointer[folders]
+	// agreed is a listing that the index is known to match, or nil. A running sweep owns it.
+	agreed []store.Entry
 
 	// Our own writes wait here for the next query, so that no write waits for the index.
 	writtenMu sync.Mutex
@@ -121,13 +123,17 @@ func (c *catalog) run(ctx context.Context, s *sweep) {
 }
 
 func (c *catalog) sweep(ctx context.Context, s *sweep, began time.Time) error {
-	files, found, err := c.list(ctx)
-	if err != nil {
+	entries, err := c.reader.List(ctx)
+	if err != nil || c.agreed != nil && slices.Equal(entries, c.agreed) {
 		return err
 	}
+	files, found := sortOut(entries)
 	stale, gone := c.index.Compare(files)
 	// What the index holds has passed the rules before, so only the rest is judged.
 	stale = slices.DeleteFunc(stale, func(file index.File) bool { return !c.guard.Visible(file.Path) })
+	if c.agreed = nil; len(stale)+len(gone) == 0 {
+		c.agreed = entries
+	}
 	for _, path := range gone {
 		c.index.Remove(path)
 	}
@@ -172,6 +178,11 @@ func (c *catalog) list(ctx context.Context) ([]index.File, *folders, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	files, found := sortOut(entries)
+	return files, found, nil
+}
+
+func sortOut(entries []store.Entry) ([]index.File, *folders) {
 	files, found := make([]index.File, 0, len(entries)), new(folders)
 	for _, entry := range entries {
 		switch entry.Kind {
@@ -186,7 +197,7 @@ func (c *catalog) list(ctx context.Context) ([]index.File, *folders, error) {
 		}
 	}
 	slices.Sort(found.all)
-	return files, found, nil
+	return files, found
 }
 
 func (c *catalog) put(file index.File, data []byte, err error) {

@@ -55,6 +55,9 @@ func (c *catalog) takeInWritten() {
 	written := c.written
 	c.written = nil
 	c.writtenMu.Unlock()
+	if written != nil {
+		c.agreed = nil
+	}
 	for path, next := range written {
 		switch {
 		case next == nil:

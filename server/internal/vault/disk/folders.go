@@ -77,7 +77,11 @@ func (c *folderCache) read(root, folder string) (*listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	stamp := describe(info)
+	return c.readAt(absolute, folder, describe(info))
+}
+
+// readAt is read for a caller that has just described the folder.
+func (c *folderCache) readAt(absolute, folder string, stamp store.Entry) (*listing, error) {
 	if known := c.last(folder); known != nil && known.settled && known.stamp == stamp {
 		return known, nil
 	}

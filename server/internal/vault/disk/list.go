@@ -7,7 +7,6 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -17,70 +16,105 @@ import (
 // statBatch is how many files of one folder a worker takes at a time.
 const statBatch = 256
 
-// batch is a run of one folder's children, and where their entries go.
-type batch struct {
-	folder   string
+// visit is one folder of a sweep.
+type visit struct {
+	folder   child // its name is its path as the disk spells it
 	children []child
-	first    int
+	entries  []store.Entry // one for each child
+	err      error
+}
+
+// batch is a run of a large folder's children.
+type batch struct {
+	*visit
+	first int
 }
 
 // List implements store.Store. A folder that cannot be read is listed as Foreign.
 func (s *Store) List(ctx context.Context) ([]store.Entry, error) {
 	var (
-		batches    []batch
-		count      int
-		unreadable []store.Entry
-		met        = map[string]bool{}
+		visits = []*visit{{folder: child{name: "."}}}
+		rest   []batch
+		count  int
 	)
-	for queue := []child{{name: "."}}; len(queue) > 0; queue = queue[1:] {
-		folder := queue[0].name
-		listed, err := s.folders.read(s.root, folder)
-		if err != nil {
-			if folder == "." {
-				return nil, err
-			}
-			if !errors.Is(err, fs.ErrNotExist) {
-				unreadable = append(unreadable, store.Entry{Path: queue[0].path, Kind: store.Foreign})
-			}
-			continue
+	for done := 0; done < len(visits); {
+		level := visits[done:]
+		done = len(visits)
+		if err := inParallel(ctx, len(level), func(i int) { s.enter(level[i]) }); err != nil {
+			return nil, err
 		}
-		met[folder] = true
-		for _, c := range listed.children {
-			if c.mode.IsDir() && c.shown {
-				queue = append(queue, child{name: path.Join(folder, c.name), path: c.path})
+		for _, v := range level {
+			for _, c := range v.children {
+				if c.mode.IsDir() && c.shown {
+					visits = append(visits, &visit{folder: child{name: path.Join(v.folder.name, c.name), path: c.path}})
+				}
 			}
+			for first := statBatch; first < len(v.children); first += statBatch {
+				rest = append(rest, batch{v, first})
+			}
+			count += len(v.children)
 		}
-		for children := range slices.Chunk(listed.children, statBatch) {
-			batches = append(batches, batch{folder, children, count})
-			count += len(children)
+	}
+	if err := visits[0].err; err != nil {
+		return nil, err
+	}
+	err := inParallel(ctx, len(rest), func(i int) {
+		// A folder that will not open has been removed since it was listed.
+		if handle, err := openFolder(filepath.Join(s.root, rest[i].folder.name)); err == nil {
+			defer handle.close()
+			rest[i].describe(handle)
+		}
+	})
+
+	entries, met := make([]store.Entry, 0, count), make(map[string]bool, len(visits))
+	for _, v := range visits {
+		if met[v.folder.name] = v.err == nil; v.err != nil && !errors.Is(v.err, fs.ErrNotExist) {
+			entries = append(entries, store.Entry{Path: v.folder.path, Kind: store.Foreign})
+		}
+		for _, entry := range v.entries {
+			if entry.Kind != store.Missing {
+				entries = append(entries, entry)
+			}
 		}
 	}
 	s.folders.keepOnly(met)
-
-	entries := make([]store.Entry, count, count+len(unreadable))
-	err := inParallel(ctx, len(batches), func(i int) { s.describeBatch(batches[i], entries[batches[i].first:]) })
-	entries = slices.DeleteFunc(entries, func(e store.Entry) bool { return e.Kind == store.Missing })
-	return append(entries, unreadable...), err
+	return entries, err
 }
 
-func (s *Store) describeBatch(b batch, entries []store.Entry) {
-	folder, err := openFolder(filepath.Join(s.root, b.folder))
-	if err != nil {
-		return // removed since it was listed
+// enter lists a folder and describes its first batch, which for most folders is all of it.
+func (s *Store) enter(v *visit) {
+	absolute := filepath.Join(s.root, v.folder.name)
+	handle, err := openFolder(absolute)
+	if v.err = err; err != nil {
+		return
 	}
-	defer folder.close()
-	for i, c := range b.children {
+	defer handle.close()
+	stamp, err := handle.describe()
+	if v.err = err; err != nil {
+		return
+	}
+	listed, err := s.folders.readAt(absolute, v.folder.name, stamp)
+	if v.err = err; err != nil {
+		return
+	}
+	v.children, v.entries = listed.children, make([]store.Entry, len(listed.children))
+	batch{visit: v}.describe(handle)
+}
+
+func (b batch) describe(handle folderHandle) {
+	for i := b.first; i < min(b.first+statBatch, len(b.children)); i++ {
+		c, entry := b.children[i], &b.entries[i]
 		switch {
 		case !c.shown:
 			continue
 		case c.stub():
-			entries[i].Kind = store.Evicted
+			entry.Kind = store.Evicted
 		case c.mode.IsDir():
-			entries[i].Kind = store.Folder
+			entry.Kind = store.Folder
 		default:
-			entries[i] = folder.describeFile(c.name)
+			*entry = handle.describeFile(c.name)
 		}
-		entries[i].Path = c.path
+		entry.Path = c.path
 	}
 }
 
@@ -90,13 +124,15 @@ func inParallel(ctx context.Context, n int, work func(i int)) error {
 		next    atomic.Int64
 		workers sync.WaitGroup
 	)
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				work(i)
-			}
-		})
+	take := func() {
+		for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+			work(i)
+		}
 	}
+	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+		workers.Go(take)
+	}
+	take()
 	workers.Wait()
 	return ctx.Err()
 }

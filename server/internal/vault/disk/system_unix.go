@@ -27,6 +27,12 @@ func openFolder(absolute string) (folderHandle, error) {
 
 func (f folderHandle) close() { _ = unix.Close(int(f)) }
 
+func (f folderHandle) describe() (store.Entry, error) {
+	var stat unix.Stat_t
+	err := unix.Fstat(int(f), &stat)
+	return store.Entry{Kind: store.Folder, Modified: stat.Mtim.Nano(), Created: born(&stat), Stamp: stat.Ctim.Nano()}, err
+}
+
 func (f folderHandle) describeFile(name string) store.Entry {
 	var stat unix.Stat_t
 	if unix.Fstatat(int(f), name, &stat, unix.AT_SYMLINK_NOFOLLOW) != nil || stat.Mode&unix.S_IFMT != unix.S_IFREG {

@@ -17,6 +17,14 @@ func openFolder(absolute string) (folderHandle, error) { return folderHandle(abs
 
 func (folderHandle) close() {}
 
+func (f folderHandle) describe() (store.Entry, error) {
+	info, err := os.Stat(string(f))
+	if err != nil {
+		return store.Entry{}, err
+	}
+	return describe(info), nil
+}
+
 func (f folderHandle) describeFile(name string) store.Entry {
 	info, err := os.Lstat(filepath.Join(string(f), name))
 	if err != nil || !info.Mode().IsRegular() {
