@@ -10,27 +10,32 @@ import (
 const (
 	blockTerms = 16
 	pageTerms  = 64 * blockTerms // a bit of a uint64 for each block
+	shelfPages = 32
+	shelfTerms = shelfPages * pageTerms
 	gramBits   = 10
 )
 
 // vocabulary maps each token to the notes that use it. It holds few pointers,
 // so that the collector has little to trace however many tokens there are.
 type vocabulary struct {
-	seed  maphash.Seed
-	slots []uint32 // open addressing: a term's number plus one, and in the bits left over its hash
-	pages []*termPage
-	size  uint32
+	seed    maphash.Seed
+	slots   []uint32 // open addressing: a term's number plus one, and in the bits left over its hash
+	pages   []*termPage
+	shelves []*shelf
+	size    uint32
 
 	prefetched byte // keeps the compiler from dropping the reads of prefetch
 }
 
-// termPage holds consecutive terms. grams says which of its blocks may hold each
-// run of three bytes, so a search for a fragment reads only a few blocks.
+// shelf says which blocks of consecutive pages may hold each run of three bytes, so
+// a search for a fragment reads only a few blocks. A run's pages lie together in memory.
+type shelf [1 << gramBits][shelfPages]uint64
+
+// termPage holds consecutive terms.
 type termPage struct {
 	text  []byte   // the tokens, each followed by a space
 	lists [][]byte // postings too long to lie in their term
 	terms *[pageTerms]term
-	grams *[1 << gramBits]uint64
 }
 
 // term's postings are, for each note in rising order, the step from the note
@@ -95,7 +100,7 @@ func (v *vocabulary) intern(token string, hash uint32) uint32 {
 	}
 	n = v.size
 	if n%pageTerms == 0 {
-		next := &termPage{terms: new([pageTerms]term), grams: new([1 << gramBits]uint64)}
+		next := &termPage{terms: new([pageTerms]term)}
 		if n > 0 {
 			// The full page keeps just what it needs, and hands on its roomy buffer.
 			full := v.pages[len(v.pages)-1]
@@ -103,11 +108,14 @@ func (v *vocabulary) intern(token string, hash uint32) uint32 {
 		}
 		v.pages = append(v.pages, next)
 	}
+	if n%shelfTerms == 0 {
+		v.shelves = append(v.shelves, new(shelf))
+	}
 	page, i := v.pages[n/pageTerms], n%pageTerms
 	page.text = append(append(page.text, token...), ' ')
 	page.terms[i].end = uint32(len(page.text))
 	for at := 0; at+3 <= len(token); at++ {
-		page.grams[gram(token, at)] |= 1 << (i / blockTerms)
+		v.shelves[n/shelfTerms][gram(token, at)][n/pageTerms%shelfPages] |= 1 << (i / blockTerms)
 	}
 	v.size++
 	*slot = hash&^v.mask() | v.size
@@ -169,7 +177,7 @@ func (v *vocabulary) add(id noteID, t *tally) {
 // go of each page of v as it is done.
 func (v *vocabulary) renumbered(ids []noteID) *vocabulary {
 	fresh := newVocabulary(v.seed)
-	v.slots = nil
+	v.slots, v.shelves = nil, nil
 	for number, page := range v.pages {
 		for i := range min(pageTerms, v.size-uint32(number)*pageTerms) {
 			n, known := uint32(0), false

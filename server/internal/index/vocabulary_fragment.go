@@ -12,9 +12,9 @@ func (v *vocabulary) containing(fragment string, visit func(token string, list p
 		grams = append(grams, gram(fragment, at))
 	}
 	for number, page := range v.pages {
-		blocks := ^uint64(0)
+		blocks, shelf := ^uint64(0), v.shelves[number/shelfPages]
 		for _, g := range grams {
-			blocks &= page.grams[g]
+			blocks &= shelf[g][number%shelfPages]
 		}
 		count := min(pageTerms, v.size-uint32(number)*pageTerms)
 		for blocks != 0 {
