@@ -45,6 +45,12 @@ func TestWhatARuleCovers(t *testing.T) {
 		{"Clients/*/Pay", []string{"Clients/Acme/Pay/2026/a.md"}, []string{"Clients/Pay/a.md", "Clients/a/b/Pay/a.md"}},
 		{"Private/**", []string{"Private", "Private/x/a.md"}, []string{"Privateer/a.md"}},
 		{"{Home,Work}/202[0-4]-??.md", []string{"Work/2021-01.md"}, []string{"Work/2025-01.md", "Play/2021-01.md"}},
+		{"Shared[ -_]*", []string{"Shared 2026/a.md"}, []string{"Shared/secret.md"}},
+		{"**/Notes[!s]*", []string{"x/Notes1/a.md"}, []string{"Notes/private.md", "x/Notes/private.md"}},
+		{"**/a/b/**/c", []string{"a/a/b/c/d.md", "x/a/b/a/b/y/c"}, []string{"a/b", "a/x/b/c", "c/a/b/d.md"}},
+		{"{Home/,Work/{Pay,Tax}}", []string{"Home/a.md", "Work/Tax/a.md"}, []string{"Work/a.md", "Tax/a.md"}},
+		{"{,Home}", []string{"Home/a.md"}, []string{"a.md", "Work/a.md"}},
+		{"{a[,}]b,c}", []string{"a,b/x.md", "a}b", "c"}, []string{"a", "b", "ab"}},
 		{"[Private]", []string{"[Private]/a.md"}, []string{"Private/a.md"}},
 		{"/", []string{"a.md", "x/a.md"}, nil},
 	} {
@@ -71,10 +77,10 @@ func TestNoRuleShowsABlockedName(t *testing.T) {
 }
 
 func TestFoldersOnTheWay(t *testing.T) {
-	guard := guardOf(t, policy.Paths{Allow: []string{"Work/Open", "Clients/*/Shared"}, Deny: []string{"Clients/Bank"}})
+	guard := guardOf(t, policy.Paths{Allow: []string{"Work/Open", "Clients/*/Shared", "{Team/Plans,Wiki}/*.md"}, Deny: []string{"Clients/Bank"}})
 	wantVerdicts(t, "Reachable", guard.Reachable,
-		[]string{"", "Work", "Work/Open/x", "Clients", "Clients/Acme", "Clients/Acme/Shared"},
-		[]string{"Home", "Work/Closed", "Clients/Bank", "Clients/Acme/Pay"})
+		[]string{"", "Work", "Work/Open/x", "Clients", "Clients/Acme", "Clients/Acme/Shared", "Team", "Wiki"},
+		[]string{"Home", "Team/Pay", "Work/Closed", "Clients/Bank", "Clients/Acme/Pay"})
 	wantVerdicts(t, "Visible", guard.Visible, nil, []string{"Work", "Clients/Acme"})
 }
 
@@ -99,7 +105,7 @@ func TestNarrowingNeverWidens(t *testing.T) {
 }
 
 func TestARuleThatWouldProtectNothingIsRefused(t *testing.T) {
-	for _, rule := range []string{"", " ", "../x", "a/../b", "~/Vault/x", `C:\Vault\x`, "a[", "{a"} {
+	for _, rule := range []string{"", " ", "../x", "a/../b", "~/Vault/x", `C:\Vault\x`, "a[", "{a", "a[/]b", strings.Repeat("{a,b}", 40)} {
 		if _, err := policy.NewGuard(policy.Paths{Deny: []string{rule}}); err == nil || !strings.HasPrefix(err.Error(), "paths.deny: ") {
 			t.Errorf("deny %q: %v", rule, err)
 		}
@@ -116,6 +122,7 @@ func FuzzGuard(f *testing.F) {
 	f.Add("a/*/c", "a/b", "c/d.md")
 	f.Add("{a/b,c}/d", "a", "b/d")
 	f.Add("**/[x-z]?", "É", "yy")
+	f.Add("a[!x]b", "a", "b")
 	f.Fuzz(func(t *testing.T, rule, folder, rest string) {
 		path := folder + "/" + rest
 		denying, err := policy.NewGuard(policy.Paths{Deny: []string{rule}})

@@ -8,7 +8,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 )
@@ -16,8 +15,8 @@ import (
 // pattern is one path rule, folded. A glob also counts as a literal prefix, so
 // that a folder called "[Private]" can be named as it is.
 type pattern struct {
-	text string
-	glob bool
+	text  string
+	globs []glob
 }
 
 func compilePatterns(key string, rules []string) ([]pattern, error) {
@@ -28,49 +27,35 @@ func compilePatterns(key string, rules []string) ([]pattern, error) {
 			return nil, fmt.Errorf("%s: %q is not a path inside the vault; write it from the vault's root, such as Projects/Private", key, rule)
 		}
 		if text = fold(strings.TrimPrefix(path.Clean("/"+text), "/")); text == "" {
-			text = "**"
+			text = anyDepth
 		}
-		if !doublestar.ValidatePattern(text) {
-			return nil, fmt.Errorf("%s: %q is not a valid glob; close its bracket, or write ? in the bracket's place", key, rule)
+		patterns[i].text = text
+		if strings.ContainsAny(text, "*?[{}") {
+			var err error
+			if patterns[i].globs, err = compileGlobs(text); err != nil {
+				return nil, fmt.Errorf("%s: %q %w", key, rule, err)
+			}
 		}
-		patterns[i] = pattern{text: text, glob: strings.ContainsAny(text, "*?[{")}
 	}
 	return patterns, nil
 }
 
 // covers reports whether the pattern names this path or a folder above it.
 func (p pattern) covers(folded string) bool {
-	if within(folded, p.text) {
-		return true
-	}
-	for ; p.glob && folded != "." && folded != "/"; folded = path.Dir(folded) {
-		if doublestar.MatchUnvalidated(p.text, folded) {
-			return true
-		}
-	}
-	return false
+	return within(folded, p.text) || p.anyGlob(glob.covers, folded)
 }
 
 // below reports whether the pattern could name something inside folder.
 func (p pattern) below(folder string) bool {
-	if within(p.text, folder) {
-		return true
-	}
-	if !p.glob {
+	return within(p.text, folder) || p.anyGlob(glob.below, folder)
+}
+
+func (p pattern) anyGlob(holds func(glob, []string) bool, folded string) bool {
+	if len(p.globs) == 0 {
 		return false
 	}
-	rest := p.text
-	for segment := range strings.SplitSeq(folder, "/") {
-		first, after, more := strings.Cut(rest, "/")
-		if strings.Contains(first, "**") || strings.Contains(first, "{") {
-			return true // either can span segments
-		}
-		if !more || !doublestar.MatchUnvalidated(first, segment) {
-			return false
-		}
-		rest = after
-	}
-	return true
+	names := strings.Split(folded, "/")
+	return slices.ContainsFunc(p.globs, func(g glob) bool { return holds(g, names) })
 }
 
 func anyCovers(patterns []pattern, folded string) bool {
