@@ -124,14 +124,18 @@ func (c *catalog) run(ctx context.Context, s *sweep) {
 
 func (c *catalog) sweep(ctx context.Context, s *sweep, began time.Time) error {
 	entries, err := c.reader.List(ctx)
-	if err != nil || c.agreed != nil && slices.Equal(entries, c.agreed) {
+	if err != nil {
 		return err
+	}
+	if c.agreed != nil && slices.Equal(entries, c.agreed) {
+		return nil
 	}
 	files, found := sortOut(entries)
 	stale, gone := c.index.Compare(files)
 	// What the index holds has passed the rules before, so only the rest is judged.
 	stale = slices.DeleteFunc(stale, func(file index.File) bool { return !c.guard.Visible(file.Path) })
-	if c.agreed = nil; len(stale)+len(gone) == 0 {
+	c.agreed = nil
+	if len(stale)+len(gone) == 0 {
 		c.agreed = entries
 	}
 	for _, path := range gone {

@@ -40,7 +40,7 @@ func (s *Store) List(ctx context.Context) ([]store.Entry, error) {
 	for done := 0; done < len(visits); {
 		level := visits[done:]
 		done = len(visits)
-		if err := inParallel(ctx, len(level), func(i int) { s.enter(level[i]) }); err != nil {
+		if err := inParallel(ctx, len(level), func(i int) { level[i].err = s.enter(level[i]) }); err != nil {
 			return nil, err
 		}
 		for _, v := range level {
@@ -68,7 +68,9 @@ func (s *Store) List(ctx context.Context) ([]store.Entry, error) {
 
 	entries, met := make([]store.Entry, 0, count), make(map[string]bool, len(visits))
 	for _, v := range visits {
-		if met[v.folder.name] = v.err == nil; v.err != nil && !errors.Is(v.err, fs.ErrNotExist) {
+		if v.err == nil {
+			met[v.folder.name] = true
+		} else if !errors.Is(v.err, fs.ErrNotExist) {
 			entries = append(entries, store.Entry{Path: v.folder.path, Kind: store.Foreign})
 		}
 		for _, entry := range v.entries {
@@ -82,23 +84,24 @@ func (s *Store) List(ctx context.Context) ([]store.Entry, error) {
 }
 
 // enter lists a folder and describes its first batch, which for most folders is all of it.
-func (s *Store) enter(v *visit) {
+func (s *Store) enter(v *visit) error {
 	absolute := filepath.Join(s.root, v.folder.name)
 	handle, err := openFolder(absolute)
-	if v.err = err; err != nil {
-		return
+	if err != nil {
+		return err
 	}
 	defer handle.close()
 	stamp, err := handle.describe()
-	if v.err = err; err != nil {
-		return
+	if err != nil {
+		return err
 	}
 	listed, err := s.folders.readAt(absolute, v.folder.name, stamp)
-	if v.err = err; err != nil {
-		return
+	if err != nil {
+		return err
 	}
 	v.children, v.entries = listed.children, make([]store.Entry, len(listed.children))
 	batch{visit: v}.describe(handle)
+	return nil
 }
 
 func (b batch) describe(handle folderHandle) {
