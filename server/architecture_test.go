@@ -22,16 +22,16 @@ var mayImport = map[string]string{
 	"auth":      "", "policy": "", "cli": "", "deploy": "",
 
 	"server":         "cli policy @doctor @fault @tools @vault @vault/journal",
-	"@tools":         "@base @canvas @canvas/layout @fault @index @markdown @media @moment @schema @vault @vault/store",
-	"@vault":         "cli policy @base @canvas @fault @index @markdown",
+	"@tools":         "@query/base @canvas @canvas/layout @fault @index @markdown @media @moment @schema @vault @vault/store",
+	"@vault":         "cli policy @query/base @canvas @fault @index @markdown",
 	"@vault/app":     "cli @vault/store",
 	"@vault/disk":    "@vault/store",
 	"@vault/journal": "@vault/store",
 	"@vault/store":   "",
-	"@index":         "@base @canvas @markdown",
+	"@index":         "@query/base @canvas @markdown",
 	"@doctor":        "cli @markdown @vault/app @vault/disk @vault/store",
 	"@schema":        "@fault",
-	"@markdown":      "", "@canvas": "", "@base": "", "@moment": "", "@media": "", "@fault": "",
+	"@markdown":      "", "@canvas": "", "@query/base": "", "@moment": "", "@media": "", "@fault": "",
 
 	"@vaulttest": "policy server @tools @vault/app/apptest",
 }

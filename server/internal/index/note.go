@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/base"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/canvas"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query/base"
 )
 
 const bom = "\ufeff"

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/base"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/moment"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query/base"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 )
 

@@ -4,9 +4,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/base"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query/base"
 )
 
 // baseVault shows a base the caller's view of the index, and so nothing that policy hides.

@@ -11,11 +11,11 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/base"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/canvas"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query/base"
 )
 
 // relinker rewrites the links that a move would send elsewhere, and no others.

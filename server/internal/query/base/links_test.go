@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/base"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query/base"
 )
 
 var linkForms = []struct {

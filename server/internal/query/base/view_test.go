@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/base"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query/base"
 )
 
 func TestRows(t *testing.T) {

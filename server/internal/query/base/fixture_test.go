@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/base"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query/base"
 )
 
 type memoryVault map[string]base.File
