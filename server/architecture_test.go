@@ -14,26 +14,77 @@ import (
 
 const module = "github.com/obsidianclimcp/obsidian-cli-mcp/"
 
-// mayImport is the architecture: what each folder, and all below it, may import
-// from outside itself. "@" stands for server/internal/, and the longest folder applies.
-var mayImport = map[string]string{
+// outside says what each folder outside server/internal, and all below it, may
+// import from outside itself. "@" stands for server/internal/.
+var outside = map[string]string{
 	"cmd":       "auth deploy policy server transport",
 	"transport": "auth policy",
 	"auth":      "", "policy": "", "cli": "", "deploy": "",
+	"server": "cli policy",
+}
 
-	"server":         "cli policy @doctor @fault @tools @vault @vault/journal",
-	"@tools":         "@query/base @canvas @canvas/layout @fault @index @markdown @media @moment @schema @vault @vault/store",
-	"@vault":         "cli policy @query/base @canvas @fault @index @markdown",
-	"@vault/app":     "cli @vault/store",
-	"@vault/disk":    "@vault/store",
-	"@vault/journal": "@vault/store",
-	"@vault/store":   "",
-	"@index":         "@query/base @canvas @markdown",
-	"@doctor":        "cli @markdown @vault/app @vault/disk @vault/store",
-	"@schema":        "@fault",
-	"@markdown":      "", "@canvas": "", "@query/base": "", "@moment": "", "@media": "", "@fault": "",
+// layers is the shape of server/internal, from the top. A package may import
+// those of its own layer and the layers below. The longest folder applies.
+var layers = []string{
+	"@vaulttest",
+	"@tools @doctor",
+	"@render",
+	"@vault",
+	"@vault/catalog",
+	"@vault/relink",
+	"@vault/settings",
+	"@vault/route",
+	"@vault/app @vault/disk @vault/journal",
+	"@vault/store @vault/progress",
+	"@index/search",
+	"@index",
+	"@index/postings",
+	"@format",
+	"@query/base @query/dataview @query/tasks",
+	"@query",
+	"@markdown @canvas @moment @media @pdf @template @schema",
+	"@text @jsregexp @fault",
+}
 
-	"@vaulttest": "policy server @tools @vault/app/apptest",
+// importers narrows who may import a package, where the layers alone would allow more.
+var importers = map[string]string{
+	// Nothing above the routes knows which store it has. doctor examines both.
+	"@vault/app":  "@vault/app @vault/route @vault @doctor @vaulttest",
+	"@vault/disk": "@vault/disk @vault/route @vault @doctor",
+	"cli":         "cli server @vault @vault/route @vault/app @doctor",
+	"policy":      "policy cmd transport server @vault @vault/catalog @vaulttest",
+	"server":      "server cmd @vaulttest",
+}
+
+// folderOf returns the folder of the architecture that holds a package, and its layer; -1 is outside.
+func folderOf(pkg string) (folder string, layer int, found bool) {
+	for folder = pkg; folder != "."; folder = path.Dir(folder) {
+		layer = slices.IndexFunc(layers, func(row string) bool { return lists(row, folder) })
+		if _, ruled := outside[folder]; ruled || layer >= 0 {
+			return folder, layer, true
+		}
+	}
+	return "", 0, false
+}
+
+func lists(names, name string) bool { return slices.Contains(strings.Fields(names), name) }
+
+// mayImport judges an import of one of our packages by another.
+func mayImport(pkg, imported string) bool {
+	from, fromLayer, _ := folderOf(pkg)
+	to, toLayer, found := folderOf(imported)
+	if only, narrowed := importers[to]; !found || narrowed && !lists(only, from) {
+		return false
+	}
+	switch {
+	case from == to:
+		return true
+	case fromLayer < 0:
+		return lists(outside[from], to) || from == "server" && toLayer >= 0
+	case toLayer < 0:
+		return importers[to] != ""
+	}
+	return toLayer >= fromLayer
 }
 
 // mayNotImport keeps tools off the disk, so that none can forget a policy check,
@@ -60,19 +111,15 @@ func TestPackagesImportOnlyWhatTheArchitectureAllows(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		folder := path.Dir(short(name))
-		for _, ruled := mayImport[folder]; !ruled; _, ruled = mayImport[folder] {
-			if folder = path.Dir(folder); folder == "." {
-				t.Fatalf("%s is in no folder of the architecture; give it a rule", name)
-			}
+		pkg := path.Dir(short(name))
+		if _, _, found := folderOf(pkg); !found {
+			t.Fatalf("%s is in no folder of the architecture; give it a layer", name)
 		}
 		for _, spec := range source.Imports {
 			checked++
 			imported, _ := strconv.Unquote(spec.Path.Value)
 			inside, ours := strings.CutPrefix(imported, module)
-			inside = short(inside)
-			allowed := inside == folder || strings.HasPrefix(inside, folder+"/") || slices.Contains(strings.Fields(mayImport[folder]), inside)
-			if ours && !allowed || mayNotImport(short(name), imported) {
+			if ours && !mayImport(pkg, short(inside)) || mayNotImport(short(name), imported) {
 				t.Errorf("%s may not import %s", name, imported)
 			}
 		}

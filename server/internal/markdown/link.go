@@ -5,26 +5,28 @@ import (
 	"html"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 // maxParentheses bounds the nesting in a link's destination, as CommonMark allows.
 const maxParentheses = 32
 
 // wikilink reads the "[[path#subpath|display]]" at i. end is 0 if there is none.
-func wikilink(text string, i int) (link Link, end int) {
-	if !strings.HasPrefix(text[i:], "[[") {
+func wikilink(source string, i int) (link Link, end int) {
+	if !strings.HasPrefix(source[i:], "[[") {
 		return Link{}, 0
 	}
 	inner := Span{i + 2, i + 2}
 	for ; ; inner.End++ {
-		if inner.End+1 >= len(text) {
+		if inner.End+1 >= len(source) {
 			return Link{}, 0
 		}
-		c := text[inner.End]
-		if c == '\n' || c == '[' && text[inner.End+1] == '[' {
+		c := source[inner.End]
+		if c == '\n' || c == '[' && source[inner.End+1] == '[' {
 			return Link{}, 0
 		}
-		if c == ']' && text[inner.End+1] == ']' {
+		if c == ']' && source[inner.End+1] == ']' {
 			break
 		}
 	}
@@ -32,13 +34,10 @@ func wikilink(text string, i int) (link Link, end int) {
 		return Link{}, 0
 	}
 	link.Span = Span{i, inner.End + 2}
-	// Obsidian takes a leading pipe as part of the target.
-	if pipe := strings.IndexByte(inner.In(text), '|'); pipe > 0 {
-		inner.End = inner.Start + len(strings.TrimSuffix(text[inner.Start:inner.Start+pipe], `\`))
-	}
-	link.path, link.subpath = splitSubpath(text, trimSpan(text, inner))
-	link.path = trimSpan(text, link.path)
-	link.Target, link.Subpath = link.path.In(text), link.subpath.In(text)
+	parts := text.SplitLink(inner.In(source))
+	link.Target, link.Subpath = parts.Target, parts.Subpath
+	target, subpath := inner.Start+parts.TargetAt, inner.Start+parts.SubpathAt
+	link.path, link.subpath = Span{target, target + len(parts.Target)}, Span{subpath, subpath + len(parts.Subpath)}
 	return link, link.Span.End
 }
 

@@ -1,0 +1,26 @@
+package text
+
+import "testing"
+
+func TestFoldIgnoresCaseAndFormButNotAccents(t *testing.T) {
+	if Fold("CAFE\u0301\u00a0Noir") != Fold("caf\u00e9 noir") || Fold("caf\u00e9") == Fold("cafe") {
+		t.Errorf("got %q and %q", Fold("CAFE\u0301\u00a0Noir"), Fold("caf\u00e9"))
+	}
+}
+
+func TestParseWikilink(t *testing.T) {
+	for whole, want := range map[string]Wikilink{
+		"[[Plan]]":                 {Target: "Plan", TargetAt: 2, SubpathAt: 6},
+		" ![[ Plan #Goals |all]] ": {Target: "Plan", Subpath: "#Goals", Display: "all", TargetAt: 5, SubpathAt: 10},
+		`[[Plan\|in a table]]`:     {Target: "Plan", Display: "in a table", TargetAt: 2, SubpathAt: 6},
+		"[[#^id]]":                 {Subpath: "#^id", TargetAt: 2, SubpathAt: 2},
+		"[[|x]]":                   {Target: "|x", TargetAt: 2, SubpathAt: 4},
+	} {
+		if got, ok := ParseWikilink(whole); !ok || got != want {
+			t.Errorf("%q: got %+v, want %+v", whole, got, want)
+		}
+	}
+	if _, ok := ParseWikilink("Plan]]"); ok {
+		t.Error("a name without both brackets is no link")
+	}
+}
