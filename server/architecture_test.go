@@ -49,8 +49,8 @@ var layers = []string{
 // importers narrows who may import a package, where the layers alone would allow more.
 var importers = map[string]string{
 	// Nothing above the routes knows which store it has. doctor examines both.
-	"@vault/app":  "@vault/app @vault/route @vault @doctor @vaulttest",
-	"@vault/disk": "@vault/disk @vault/route @vault @doctor",
+	"@vault/app":  "@vault/app @vault/route @doctor @vaulttest",
+	"@vault/disk": "@vault/disk @vault/route @doctor",
 	"cli":         "cli server @vault @vault/route @vault/app @doctor",
 	"policy":      "policy cmd transport server @vault @vault/catalog @vaulttest",
 	"server":      "server cmd @vaulttest",

@@ -7,7 +7,7 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/tools"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/progress"
 )
 
 // Change is one change in the journal.
@@ -75,5 +75,5 @@ func (s *Server) asCommand(ctx context.Context) context.Context {
 	if _, known := policy.CallerFrom(ctx); !known {
 		ctx = policy.WithCaller(ctx, policy.Caller{Name: "local", Transport: policy.TransportCommand})
 	}
-	return vault.WithProgress(ctx, s.options.Progress)
+	return progress.With(ctx, s.options.Progress)
 }

@@ -193,7 +193,7 @@ func (w *twins) walk() {
 
 	expected := []string{"resources/read", "prompts/get", "completion/complete"}
 	for _, tool := range tools.All() {
-		if tool.Name != tools.EvalName && (tool.Name != "canvas_open" || w.both[0].App != nil) {
+		if tool.Name != tools.EvalName && (!tool.NeedsApp || w.both[0].App != nil) {
 			expected = append(expected, tool.Name)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/tools"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/progress"
 )
 
 const instructions = `Works in one Obsidian vault. Begin with vault_search or note_list, then note_read. Paths are relative to the vault, and lines count from 1.
@@ -70,7 +70,7 @@ func describe(tool *tools.Tool) mcp.Tool {
 
 func (s *Server) handleTool(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	if meta := request.Params.Meta; meta != nil && meta.ProgressToken != nil {
-		ctx = vault.WithProgress(ctx, notifyProgress(ctx, meta.ProgressToken))
+		ctx = progress.With(ctx, notifyProgress(ctx, meta.ProgressToken))
 	}
 	reply, err := s.callTool(ctx, request.Params.Name, request.Params.RawArguments)
 	if err != nil {
@@ -85,7 +85,7 @@ func (s *Server) handleTool(ctx context.Context, request mcp.CallToolRequest) (*
 
 // notifyProgress sends a few notifications a second. MCP wants the figure to
 // rise throughout a call, so each phase counts on from the one before.
-func notifyProgress(ctx context.Context, token mcp.ProgressToken) vault.Progress {
+func notifyProgress(ctx context.Context, token mcp.ProgressToken) progress.Func {
 	var (
 		mu         sync.Mutex
 		phase      string
@@ -119,7 +119,7 @@ func (s *Server) auditTurnedAway(ctx context.Context, _ any, method mcp.MCPMetho
 	if !isCall {
 		return
 	}
-	paths, dryRun := skim(request.Params.Name, request.Params.RawArguments)
+	paths, dryRun := s.registry.skim(request.Params.Name, request.Params.RawArguments)
 	_ = s.serve(ctx, request.Params.Name, paths, func(_ context.Context, w *work) error {
 		w.record.DryRun = dryRun
 		if _, err := s.permit(w, request.Params.Name); err != nil && request.Params.Name != "" {

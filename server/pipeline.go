@@ -59,7 +59,7 @@ func (s *Server) serve(ctx context.Context, name string, paths []string, do func
 
 // callTool takes a tool call through the pipeline.
 func (s *Server) callTool(ctx context.Context, name string, arguments json.RawMessage) (reply tools.Reply, err error) {
-	paths, dryRun := skim(name, arguments)
+	paths, dryRun := s.registry.skim(name, arguments)
 	err = s.serve(ctx, name, paths, func(ctx context.Context, w *work) error {
 		w.record.DryRun = dryRun
 		tool, err := s.permit(w, name)

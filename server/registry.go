@@ -63,7 +63,7 @@ func newRegistry(config Config, ceiling string, private []string) (*registry, er
 		r.local.HostFiles[name] = true
 	}
 	everyone := &grant{Grant: tools.Grant{Options: options, Tools: maps.Clone(allowed)}, guard: guard, rate: config.RateLimit}
-	delete(everyone.Tools, tools.EvalName)
+	maps.DeleteFunc(everyone.Tools, func(_ string, tool *tools.Tool) bool { return tool.Local })
 	for _, name := range slices.Sorted(maps.Keys(config.Profiles)) {
 		if r.remote[name], err = r.narrow(everyone, "profiles."+name+".", config.Profiles[name]); err != nil {
 			return nil, err
@@ -100,25 +100,12 @@ func (r *registry) narrow(top *grant, key string, profile Profile) (*grant, erro
 	return &narrowed, errors.Join(atLeast(key+"rateLimit.perMinute", narrowed.rate.PerMinute, 1), atLeast(key+"rateLimit.burst", narrowed.rate.Burst, 1))
 }
 
-// notSafeLocal are the default tools that the safe-local preset leaves out.
-var notSafeLocal = []string{
-	"file_read_binary_metadata", "canvas_remove", "note_transition",
-	"file_import", "attachment_import", "note_attach", "attachment_embed", "folder_create",
-	"file_move", "note_move", "file_rename", "note_rename", "file_delete", "note_delete",
-}
+var presets = map[string]tools.Presets{"read-only": tools.ReadOnly, "safe-local": tools.SafeLocal, "full": tools.Full}
 
 func (r *registry) preset(key, name string) (toolSet, error) {
 	set := maps.Clone(r.all)
-	switch name {
-	case "read-only":
-		return intersect(set, setOf(tools.Readers())), nil
-	case "safe-local":
-		set = intersect(set, setOf(tools.Readers(), tools.Writers()))
-		maps.DeleteFunc(set, func(name string, _ *tools.Tool) bool { return slices.Contains(notSafeLocal, name) })
-	case "full":
-		for _, tool := range tools.OptIn() {
-			delete(set, tool.Name)
-		}
+	if preset, some := presets[name]; some {
+		maps.DeleteFunc(set, func(_ string, tool *tools.Tool) bool { return tool.Presets&preset == 0 })
 	}
 	return set, oneOf(key, name, "read-only", "safe-local", "full", "extended")
 }
@@ -173,9 +160,9 @@ func toolOptions(config Config, private []string) tools.Options {
 	}
 }
 
-func setOf(lists ...[]*tools.Tool) toolSet {
+func setOf(list []*tools.Tool) toolSet {
 	set := toolSet{}
-	for _, tool := range slices.Concat(lists...) {
+	for _, tool := range list {
 		set[tool.Name] = tool
 	}
 	return set

@@ -2,61 +2,62 @@ package server
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
-)
 
-// Elsewhere "to" is a tag, a state or a version, and "name" a heading: note text, which is never logged.
-var (
-	toIsPath   = []string{"file_move", "note_move", "graph_query"}
-	nameIsPath = []string{"note_create", "file_rename", "note_rename", "attachment_import", "note_attach"}
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/tools"
 )
 
 // skim picks what the audit log needs out of arguments that may be invalid.
-func skim(tool string, arguments json.RawMessage) (paths []string, dryRun bool) {
-	var call struct {
-		pathArguments
-		DryRun     json.RawMessage
-		Operations json.RawMessage
-	}
+func (r *registry) skim(tool string, arguments json.RawMessage) (paths []string, dryRun bool) {
+	var call struct{ DryRun, Operations json.RawMessage }
 	decodeLoosely(arguments, &call)
 	decodeLoosely(call.DryRun, &dryRun)
-	paths = call.of(tool)
+	paths = r.pathsIn(tool, arguments)
 
 	var operations []json.RawMessage
 	decodeLoosely(call.Operations, &operations)
 	for _, raw := range operations {
-		var (
-			operation struct {
-				Tool      string
-				Arguments json.RawMessage
-			}
-			named pathArguments
-		)
+		var operation struct {
+			Tool      string
+			Arguments json.RawMessage
+		}
 		decodeLoosely(raw, &operation)
-		decodeLoosely(operation.Arguments, &named)
-		paths = append(paths, named.of(operation.Tool)...)
+		paths = append(paths, r.pathsIn(operation.Tool, operation.Arguments)...)
 	}
 	return distinct(paths), dryRun
 }
 
-// pathArguments are the arguments that can name a file or folder.
-type pathArguments struct {
-	Path, Folder, OtherPath, NotePath, AttachmentPath, SourcePath, Template, This, To, Name string
-}
-
-func (a pathArguments) of(tool string) []string {
-	paths := []string{a.Path, a.Folder, a.OtherPath, a.NotePath, a.AttachmentPath, a.SourcePath, a.Template, a.This}
-	if slices.Contains(toIsPath, tool) {
-		paths = append(paths, a.To)
+// pathsIn returns the files and folders that one call's arguments name.
+func (r *registry) pathsIn(tool string, arguments json.RawMessage) (paths []string) {
+	names := tools.UsualPaths
+	if known := r.all[tool]; known != nil {
+		names = slices.Concat(names, known.Paths)
 	}
-	if slices.Contains(nameIsPath, tool) {
-		paths = append(paths, a.Name)
+	var given map[string]json.RawMessage
+	decodeLoosely(arguments, &given)
+	keys := slices.Sorted(maps.Keys(given))
+	for _, name := range names {
+		for _, key := range keys {
+			if strings.EqualFold(key, name) {
+				paths = append(paths, stringsIn(given[key])...)
+			}
+		}
 	}
 	// A URL may hold a token, and several lines are text sent in the wrong argument.
 	return slices.DeleteFunc(paths, func(path string) bool {
 		return path == "" || strings.Contains(path, "://") || strings.Contains(path, "\n")
 	})
+}
+
+// stringsIn reads a list of strings, or else one string.
+func stringsIn(raw json.RawMessage) (list []string) {
+	if decodeLoosely(raw, &list); list == nil {
+		list = make([]string, 1)
+		_ = json.Unmarshal(raw, &list[0])
+	}
+	return list
 }
 
 // decodeLoosely fills in what it can. Like the tools, it takes JSON wrapped in

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/app"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
@@ -99,7 +100,7 @@ func differing(ours *markdown.Doc, theirs app.Metadata) (kinds []string) {
 func canonical(items []string) []string {
 	folded := make([]string, len(items))
 	for i, item := range items {
-		folded[i] = strings.ReplaceAll(store.Fold(item), " ", "")
+		folded[i] = strings.ReplaceAll(text.Fold(item), " ", "")
 	}
 	slices.Sort(folded)
 	return folded

@@ -5,6 +5,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 )
 
 // Code is the part of an error that programs may rely on.
@@ -48,3 +49,11 @@ func From(err error) *Error {
 
 // Is reports whether err carries this code.
 func Is(err error, code Code) bool { return err != nil && From(err).Code == code }
+
+// Bare drops the path from a system error, since it may tell a remote caller where the vault lies.
+func Bare(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}

@@ -14,9 +14,6 @@ const (
 	maxOperations = 500
 )
 
-// notInBatch are the tools that change the vault, but not by a plan that others can join.
-var notInBatch = []string{batchName, undoName, "canvas_open"}
-
 type batchInput struct {
 	Operations []operation `json:"operations"`
 	Preview
@@ -44,9 +41,10 @@ func (toolArguments) Shape() any {
 }
 
 var batchApply = Edit[batchInput]{
-	Name:  batchName,
-	Doc:   "Make up to 500 edits as one change, with one diff and one undo. Each is checked as if called alone and sees those before it; if one fails, none is made.",
-	Hints: Hints{Destructive: true},
+	Name:   batchName,
+	Doc:    "Make up to 500 edits as one change, with one diff and one undo. Each is checked as if called alone and sees those before it; if one fails, none is made.",
+	Hints:  Hints{Destructive: true},
+	Traits: Traits{Alone: true},
 	Plan: func(ctx context.Context, d *Draft, in batchInput) error {
 		switch n := len(in.Operations); {
 		case n == 0:
@@ -72,7 +70,7 @@ func (op operation) plan(ctx context.Context, d *Draft) error {
 	if tool == nil {
 		return fault.Denied.Errorf("this caller has no such tool; the nearest is %s", fault.Nearest(op.Tool, slices.Sorted(maps.Keys(d.Tools))))
 	}
-	if tool.Hints.ReadOnly || tool.Name == EvalName || slices.Contains(notInBatch, tool.Name) {
+	if !tool.joinsBatch() {
 		return fault.InvalidArgument.Errorf("this tool cannot be part of a batch; call it by itself")
 	}
 	request, err := tool.Bind(op.Arguments.raw)

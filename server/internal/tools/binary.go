@@ -32,8 +32,9 @@ type metadataResult struct {
 }
 
 var fileReadBinaryMetadata = Read[fileInput, metadataResult]{
-	Name: "file_read_binary_metadata",
-	Doc:  "Size, type, SHA-256 and modification time of any file, and an image's width and height. Returns no content.",
+	Name:   "file_read_binary_metadata",
+	Doc:    "Size, type, SHA-256 and modification time of any file, and an image's width and height. Returns no content.",
+	Traits: Traits{Presets: Full | ReadOnly},
 	Run: func(ctx context.Context, c *Call, in fileInput) (metadataResult, error) {
 		found, err := c.Find(ctx, in.Path, vault.AnyFile, store.Want{Bytes: headerBytes, Hash: true})
 		if err != nil {

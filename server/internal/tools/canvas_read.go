@@ -30,8 +30,9 @@ type canvasReadResult struct {
 }
 
 var canvasRead = Read[canvasReadInput, canvasReadResult]{
-	Name: "canvas_read",
-	Doc:  "Read a canvas: nodes and edges with all their fields, other root keys in extra, and its problems. A large one continues by nextCursor.",
+	Name:   "canvas_read",
+	Doc:    "Read a canvas: nodes and edges with all their fields, other root keys in extra, and its problems. A large one continues by nextCursor.",
+	Traits: Traits{Presets: Full | SafeLocal | ReadOnly},
 	Run: func(ctx context.Context, c *Call, in canvasReadInput) (canvasReadResult, error) {
 		file, err := c.Read(ctx, in.Path, vault.Canvas)
 		if err != nil {

@@ -18,9 +18,10 @@ type canvasCreateInput struct {
 }
 
 var canvasCreate = EditWith[canvasCreateInput, canvasIDs]{
-	Name:  "canvas_create",
-	Doc:   "Create a canvas from JSON Canvas nodes and edges. Leave out sizes and positions to have cards fitted to their text and laid out along the edges.",
-	Hints: Hints{Destructive: true, Idempotent: true},
+	Name:   "canvas_create",
+	Doc:    "Create a canvas from JSON Canvas nodes and edges. Leave out sizes and positions to have cards fitted to their text and laid out along the edges.",
+	Hints:  Hints{Destructive: true, Idempotent: true},
+	Traits: Traits{Presets: Full | SafeLocal},
 	Plan: func(ctx context.Context, d *Draft, in canvasCreateInput) (canvasIDs, error) {
 		if in.Overwrite {
 			// Text that cannot be parsed may be somebody's work with one slip in it.
@@ -48,9 +49,10 @@ type canvasUpsertNodesInput struct {
 }
 
 var canvasUpsertNodes = EditWith[canvasUpsertNodesInput, canvasIDs]{
-	Name:  "canvas_upsert_nodes",
-	Doc:   "Add nodes to a canvas, or update them by id. Only the fields given change; null removes one, and a null height refits a card.",
-	Hints: Hints{Destructive: true},
+	Name:   "canvas_upsert_nodes",
+	Doc:    "Add nodes to a canvas, or update them by id. Only the fields given change; null removes one, and a null height refits a card.",
+	Hints:  Hints{Destructive: true},
+	Traits: Traits{Presets: Full | SafeLocal},
 	Plan: func(ctx context.Context, d *Draft, in canvasUpsertNodesInput) (canvasIDs, error) {
 		outcome, err := putOnCanvas(ctx, d, in.Path, canvas.Change{Nodes: canvasObjects(in.Nodes), Merge: true})
 		return listCanvasIDs(d, outcome.NodeIDs, nil), err
@@ -64,9 +66,10 @@ type canvasUpsertEdgesInput struct {
 }
 
 var canvasUpsertEdges = EditWith[canvasUpsertEdgesInput, canvasIDs]{
-	Name:  "canvas_upsert_edges",
-	Doc:   "Add edges to a canvas, or update them by id. Only the fields given change; null removes one.",
-	Hints: Hints{Destructive: true},
+	Name:   "canvas_upsert_edges",
+	Doc:    "Add edges to a canvas, or update them by id. Only the fields given change; null removes one.",
+	Hints:  Hints{Destructive: true},
+	Traits: Traits{Presets: Full | SafeLocal},
 	Plan: func(ctx context.Context, d *Draft, in canvasUpsertEdgesInput) (canvasIDs, error) {
 		outcome, err := putOnCanvas(ctx, d, in.Path, canvas.Change{Edges: canvasObjects(in.Edges), Merge: true})
 		return listCanvasIDs(d, nil, outcome.EdgeIDs), err
@@ -90,8 +93,9 @@ type canvasAddNodeInput struct {
 }
 
 var canvasAddNode = EditWith[canvasAddNodeInput, canvasID]{
-	Name: "canvas_add_node",
-	Doc:  "Add one node to a canvas and return its id. By default it is sized to its content and placed clear of the others.",
+	Name:   "canvas_add_node",
+	Doc:    "Add one node to a canvas and return its id. By default it is sized to its content and placed clear of the others.",
+	Traits: Traits{Presets: Full | SafeLocal},
 	Plan: func(ctx context.Context, d *Draft, in canvasAddNodeInput) (canvasID, error) {
 		nodes, err := asCanvasObject(in.newNode)
 		if err != nil {
@@ -122,8 +126,9 @@ type canvasAddEdgeInput struct {
 }
 
 var canvasAddEdge = EditWith[canvasAddEdgeInput, canvasID]{
-	Name: "canvas_add_edge",
-	Doc:  "Draw an arrow between two nodes of a canvas, by their ids, and return its id.",
+	Name:   "canvas_add_edge",
+	Doc:    "Draw an arrow between two nodes of a canvas, by their ids, and return its id.",
+	Traits: Traits{Presets: Full | SafeLocal},
 	Plan: func(ctx context.Context, d *Draft, in canvasAddEdgeInput) (canvasID, error) {
 		edges, err := asCanvasObject(in.newEdge)
 		if err != nil {
@@ -145,9 +150,10 @@ type canvasRemoveInput struct {
 }
 
 var canvasRemove = EditWith[canvasRemoveInput, canvasIDs]{
-	Name:  "canvas_remove",
-	Doc:   "Remove nodes, with their edges, and edges from a canvas. A group's members stay.",
-	Hints: Hints{Destructive: true, Idempotent: true},
+	Name:   "canvas_remove",
+	Doc:    "Remove nodes, with their edges, and edges from a canvas. A group's members stay.",
+	Hints:  Hints{Destructive: true, Idempotent: true},
+	Traits: Traits{Presets: Full},
 	Plan: func(ctx context.Context, d *Draft, in canvasRemoveInput) (canvasIDs, error) {
 		if len(in.NodeIDs)+len(in.EdgeIDs) == 0 {
 			return canvasIDs{}, fault.InvalidArgument.Errorf(`give "nodeIds", "edgeIds" or both; call canvas_read to see the ids`)
@@ -170,9 +176,10 @@ type canvasAutoLayoutInput struct {
 }
 
 var canvasAutoLayout = Edit[canvasAutoLayoutInput]{
-	Name:  "canvas_auto_layout",
-	Doc:   "Rearrange a canvas in layers along its edges (the default) or in a grid. Only geometry and edge sides change; groups keep their members.",
-	Hints: Hints{Destructive: true},
+	Name:   "canvas_auto_layout",
+	Doc:    "Rearrange a canvas in layers along its edges (the default) or in a grid. Only geometry and edge sides change; groups keep their members.",
+	Hints:  Hints{Destructive: true},
+	Traits: Traits{Presets: Full | SafeLocal},
 	Plan: func(ctx context.Context, d *Draft, in canvasAutoLayoutInput) error {
 		options := layout.Options{Grid: in.Layout == "grid", Down: in.Direction == "down", Spacing: layout.DefaultSpacing}
 		if in.Spacing != nil {
@@ -198,9 +205,10 @@ type canvasOpened struct {
 }
 
 var canvasOpen = EditWith[canvasOpenInput, canvasOpened]{
-	Name:  "canvas_open",
-	Doc:   "Show a canvas in the running Obsidian app.",
-	Hints: Hints{Idempotent: true},
+	Name:   "canvas_open",
+	Doc:    "Show a canvas in the running Obsidian app.",
+	Hints:  Hints{Idempotent: true},
+	Traits: Traits{Presets: Full | SafeLocal, NeedsApp: true},
 	Plan: func(ctx context.Context, d *Draft, in canvasOpenInput) (canvasOpened, error) {
 		file, err := d.Inspect(ctx, in.Path, vault.Canvas)
 		if err != nil {

@@ -1,9 +1,7 @@
 package tools
 
-import "slices"
-
-// Readers returns the default tools that change nothing.
-func Readers() []*Tool {
+// All is the catalogue: the one list of tools. Each says for itself who gets it.
+func All() []*Tool {
 	return []*Tool{
 		noteRead.tool(),
 		noteDiff.tool(),
@@ -18,12 +16,7 @@ func Readers() []*Tool {
 		outlinksGet.tool(),
 
 		canvasRead.tool(),
-	}
-}
 
-// Writers returns the default tools that change the vault.
-func Writers() []*Tool {
-	return []*Tool{
 		noteCreate.tool(),
 		noteAppend.tool(),
 		noteTransition.tool(),
@@ -57,12 +50,7 @@ func Writers() []*Tool {
 		canvasAddEdge.tool(),
 		canvasAutoLayout.tool(),
 		canvasOpen.tool(),
-	}
-}
 
-// OptIn returns the tools that are listed only when the settings ask for them.
-func OptIn() []*Tool {
-	return []*Tool{
 		changeList.tool(),
 		changeUndo.tool(),
 		batchApply.tool(),
@@ -76,8 +64,7 @@ func OptIn() []*Tool {
 
 		tagRename.tool(),
 		headingRename.tool(),
+
+		evalTool(),
 	}
 }
-
-// All returns every tool.
-func All() []*Tool { return slices.Concat(Readers(), Writers(), OptIn(), []*Tool{evalTool()}) }

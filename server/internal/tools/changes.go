@@ -63,12 +63,11 @@ type UndoInput struct {
 	Preview
 }
 
-const undoName = "change_undo"
-
 var changeUndo = Edit[UndoInput]{
-	Name:  undoName,
-	Doc:   "Take back a change, restoring the exact bytes. Refused if one of its files has changed since. The undo is itself a change.",
-	Hints: Hints{Destructive: true, Idempotent: true},
+	Name:   "change_undo",
+	Doc:    "Take back a change, restoring the exact bytes. Refused if one of its files has changed since. The undo is itself a change.",
+	Hints:  Hints{Destructive: true, Idempotent: true},
+	Traits: Traits{Alone: true},
 	Plan: func(ctx context.Context, d *Draft, in UndoInput) error {
 		id := strings.TrimSpace(in.ChangeID)
 		if id == "" {

@@ -19,9 +19,10 @@ type dailyOpenResult struct {
 }
 
 var dailyOpen = EditWith[dailyOpenInput, dailyOpenResult]{
-	Name:  "daily_open",
-	Doc:   "Return a daily note, creating it from its template if missing, and show it if Obsidian is running.",
-	Hints: Hints{Idempotent: true},
+	Name:   "daily_open",
+	Doc:    "Return a daily note, creating it from its template if missing, and show it if Obsidian is running.",
+	Hints:  Hints{Idempotent: true},
+	Traits: Traits{Presets: Full | SafeLocal},
 	Plan: func(ctx context.Context, d *Draft, in dailyOpenInput) (result dailyOpenResult, err error) {
 		note, err := dailyNote(ctx, d, in.Date, d.Inspect)
 		if err != nil {
@@ -47,8 +48,9 @@ type dailyAppendInput struct {
 }
 
 var dailyAppend = Edit[dailyAppendInput]{
-	Name: "daily_append",
-	Doc:  "Add Markdown to a daily note, creating it from its template if missing.",
+	Name:   "daily_append",
+	Doc:    "Add Markdown to a daily note, creating it from its template if missing.",
+	Traits: Traits{Presets: Full | SafeLocal},
 	Plan: func(ctx context.Context, d *Draft, in dailyAppendInput) error {
 		note, err := dailyNote(ctx, d, in.Date, d.Open)
 		if err != nil {

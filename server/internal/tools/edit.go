@@ -33,13 +33,13 @@ func (g Guarded) conditions() (bool, string) { return g.DryRun, g.IfRevision }
 type Edit[In editInput] struct {
 	Name, Doc string
 	Hints     Hints
+	Traits    Traits
 	Plan      func(ctx context.Context, d *Draft, in In) error
 }
 
 func (e Edit[In]) tool() *Tool {
-	return EditWith[In, struct{}]{Name: e.Name, Doc: e.Doc, Hints: e.Hints, Plan: func(ctx context.Context, d *Draft, in In) (struct{}, error) {
-		return struct{}{}, e.Plan(ctx, d, in)
-	}}.tool()
+	plan := func(ctx context.Context, d *Draft, in In) (struct{}, error) { return struct{}{}, e.Plan(ctx, d, in) }
+	return EditWith[In, struct{}]{Name: e.Name, Doc: e.Doc, Hints: e.Hints, Traits: e.Traits, Plan: plan}.tool()
 }
 
 // EditWith is Edit for a tool that adds the fields of Extra to its result.
@@ -47,12 +47,13 @@ func (e Edit[In]) tool() *Tool {
 type EditWith[In editInput, Extra any] struct {
 	Name, Doc string
 	Hints     Hints
+	Traits    Traits
 	Plan      func(ctx context.Context, d *Draft, in In) (Extra, error)
 }
 
 func (e EditWith[In, Extra]) tool() *Tool {
 	return &Tool{
-		Name: e.Name, Doc: e.Doc, Hints: e.Hints,
+		Name: e.Name, Doc: e.Doc, Hints: e.Hints, Traits: e.Traits,
 		input: reflect.TypeFor[In](), output: []reflect.Type{reflect.TypeFor[changeResult](), reflect.TypeFor[Extra]()},
 		bind: func(arguments json.RawMessage) (*Request, error) {
 			var (

@@ -24,10 +24,11 @@ type evalResult struct {
 // evalTool is declared by hand, since it changes the vault without a plan.
 func evalTool() *Tool {
 	return &Tool{
-		Name:  EvalName,
-		Doc:   "Run JavaScript inside the Obsidian app, with its `app` object. It bypasses the journal and cannot be undone, so prefer any other tool.",
-		Hints: Hints{Destructive: true, OpenWorld: true},
-		input: reflect.TypeFor[evalInput](), output: []reflect.Type{reflect.TypeFor[changeResult](), reflect.TypeFor[evalResult]()},
+		Name:   EvalName,
+		Doc:    "Run JavaScript inside the Obsidian app, with its `app` object. It bypasses the journal and cannot be undone, so prefer any other tool.",
+		Hints:  Hints{Destructive: true, OpenWorld: true},
+		Traits: Traits{Presets: Full, NeedsApp: true, Local: true},
+		input:  reflect.TypeFor[evalInput](), output: []reflect.Type{reflect.TypeFor[changeResult](), reflect.TypeFor[evalResult]()},
 		bind: func(arguments json.RawMessage) (*Request, error) {
 			var in evalInput
 			err := schema.Decode(arguments, &in)

@@ -14,16 +14,18 @@ type moveInput struct {
 }
 
 var fileMove = Edit[moveInput]{
-	Name: "file_move",
-	Doc:  "Move any file or folder. Every link to and from it keeps working.",
+	Name:   "file_move",
+	Doc:    "Move any file or folder. Every link to and from it keeps working.",
+	Traits: Traits{Presets: Full, Paths: []string{"to"}},
 	Plan: func(ctx context.Context, d *Draft, in moveInput) error {
 		return d.Move(ctx, in.Path, vault.AnyFile, in.To)
 	},
 }
 
 var noteMove = Edit[moveInput]{
-	Name: "note_move",
-	Doc:  "Move a note. Every link to and from it keeps working.",
+	Name:   "note_move",
+	Doc:    "Move a note. Every link to and from it keeps working.",
+	Traits: Traits{Presets: Full, Paths: []string{"to"}},
 	Plan: func(ctx context.Context, d *Draft, in moveInput) error {
 		return d.Move(ctx, in.Path, vault.Note, in.To)
 	},
@@ -36,16 +38,18 @@ type renameInput struct {
 }
 
 var fileRename = Edit[renameInput]{
-	Name: "file_rename",
-	Doc:  "Rename any file or folder in place. Links to it follow.",
+	Name:   "file_rename",
+	Doc:    "Rename any file or folder in place. Links to it follow.",
+	Traits: Traits{Presets: Full, Paths: []string{"name"}},
 	Plan: func(ctx context.Context, d *Draft, in renameInput) error {
 		return d.Rename(ctx, in.Path, vault.AnyFile, in.Name)
 	},
 }
 
 var noteRename = Edit[renameInput]{
-	Name: "note_rename",
-	Doc:  "Rename a note in place. Links to it follow.",
+	Name:   "note_rename",
+	Doc:    "Rename a note in place. Links to it follow.",
+	Traits: Traits{Presets: Full, Paths: []string{"name"}},
 	Plan: func(ctx context.Context, d *Draft, in renameInput) error {
 		return d.Rename(ctx, in.Path, vault.Note, in.Name)
 	},
@@ -59,9 +63,10 @@ type fileDeleteInput struct {
 }
 
 var fileDelete = Edit[fileDeleteInput]{
-	Name:  "file_delete",
-	Doc:   "Delete one file of any type, to the vault's trash unless the server is set to erase.",
-	Hints: Hints{Destructive: true, Idempotent: true},
+	Name:   "file_delete",
+	Doc:    "Delete one file of any type, to the vault's trash unless the server is set to erase.",
+	Hints:  Hints{Destructive: true, Idempotent: true},
+	Traits: Traits{Presets: Full},
 	Plan: func(ctx context.Context, d *Draft, in fileDeleteInput) error {
 		if err := d.Delete(ctx, in.Path, vault.AnyFile); err != nil || in.Confirm || d.DryRun() {
 			return err
@@ -76,9 +81,10 @@ type noteDeleteInput struct {
 }
 
 var noteDelete = Edit[noteDeleteInput]{
-	Name:  "note_delete",
-	Doc:   "Delete a note, to the vault's trash unless the server is set to erase. Warns of the links that it breaks.",
-	Hints: Hints{Destructive: true, Idempotent: true},
+	Name:   "note_delete",
+	Doc:    "Delete a note, to the vault's trash unless the server is set to erase. Warns of the links that it breaks.",
+	Hints:  Hints{Destructive: true, Idempotent: true},
+	Traits: Traits{Presets: Full},
 	Plan: func(ctx context.Context, d *Draft, in noteDeleteInput) error {
 		return d.Delete(ctx, in.Path, vault.Note)
 	},
@@ -90,8 +96,9 @@ type folderCreateInput struct {
 }
 
 var folderCreate = Edit[folderCreateInput]{
-	Name:  "folder_create",
-	Doc:   "Create a folder and those above it. Succeeds if it is already there.",
-	Hints: Hints{Idempotent: true},
-	Plan:  func(ctx context.Context, d *Draft, in folderCreateInput) error { return d.MakeFolder(ctx, in.Path) },
+	Name:   "folder_create",
+	Doc:    "Create a folder and those above it. Succeeds if it is already there.",
+	Hints:  Hints{Idempotent: true},
+	Traits: Traits{Presets: Full},
+	Plan:   func(ctx context.Context, d *Draft, in folderCreateInput) error { return d.MakeFolder(ctx, in.Path) },
 }

@@ -12,7 +12,8 @@ import (
 	"syscall"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
 // ImportOptions confine the import tools.
@@ -31,12 +32,12 @@ func readSource(d *Draft, tool, sourcePath string) ([]byte, error) {
 		return nil, err
 	}
 	outside := fault.Denied.Errorf("%q is not an ordinary file under imports.allowedRoots; move it there, or add its folder to that setting", sourcePath)
-	real := vault.RealPath(source)
+	real := store.RealPath(source)
 	if d.HidesHostFile(source) || d.HidesHostFile(real) || slices.ContainsFunc(d.Imports.Private, func(private string) bool { return isPrivate(real, private) }) {
 		return nil, outside
 	}
 	for _, root := range d.Imports.Roots {
-		realRoot := vault.RealPath(root)
+		realRoot := store.RealPath(root)
 		inside, under := visibleBelow(realRoot, real)
 		if named, err := filepath.Rel(root, source); !under || err == nil && filepath.IsLocal(named) && hasDotName(named) {
 			continue
@@ -75,7 +76,7 @@ func absoluteSource(d *Draft, tool, sourcePath string) (string, error) {
 
 // visibleBelow returns path from root, if it lies there and passes no dot name on the way.
 func visibleBelow(root, path string) (inside string, under bool) {
-	inside, under = vault.Below(root, path)
+	inside, under = store.Below(root, path)
 	return inside, under && !hasDotName(inside)
 }
 
@@ -92,11 +93,11 @@ func dangles(path string) bool {
 
 // isPrivate reports whether path is private itself (by any name), lies below it, or is a rotated copy.
 func isPrivate(path, private string) bool {
-	private = vault.RealPath(private)
-	if _, below := vault.Below(private, path); below {
+	private = store.RealPath(private)
+	if _, below := store.Below(private, path); below {
 		return true
 	}
-	beside, _ := vault.Below(filepath.Dir(private), path)
+	beside, _ := store.Below(filepath.Dir(private), path)
 	rest, starts := strings.CutPrefix(strings.ToLower(beside), strings.ToLower(filepath.Base(private)))
 	return starts && (rest == "" || rest[0] == '.' || rest[0] == filepath.Separator)
 }
@@ -131,7 +132,7 @@ func readBelow(root, inside string, maxBytes int64) ([]byte, error) {
 
 // decodeAttachment returns the bytes of an attachment sent as base64.
 func decodeAttachment(encoded, name string, maxBytes int64) ([]byte, error) {
-	if !vault.IsAttachment(name) {
+	if !format.Of(name).Attachment {
 		return nil, fault.InvalidArgument.Errorf("with data, name must end in one of Obsidian's attachment types (an image, audio, video or .pdf), and %q does not", name)
 	}
 	if _, payload, isURL := strings.Cut(encoded, ";base64,"); isURL && strings.HasPrefix(encoded, "data:") {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 )
@@ -40,9 +41,10 @@ type fileImportInput struct {
 }
 
 var fileImport = Edit[fileImportInput]{
-	Name:  "file_import",
-	Doc:   "Copy a file from the server's machine into the vault.",
-	Hints: importHints,
+	Name:   "file_import",
+	Doc:    "Copy a file from the server's machine into the vault.",
+	Hints:  importHints,
+	Traits: Traits{Presets: Full},
 	Plan: func(ctx context.Context, d *Draft, in fileImportInput) error {
 		destination, err := d.Into(ctx, in.Path, filepath.Base(in.SourcePath))
 		if err != nil {
@@ -101,7 +103,7 @@ func (a Attachment) content(d *Draft, tool string) (name string, data []byte, er
 	if data, err = readSource(d, tool, a.SourcePath); err != nil {
 		return "", nil, err
 	}
-	if name = cmp.Or(name, filepath.Base(a.SourcePath)); !vault.IsAttachment(name) {
+	if name = cmp.Or(name, filepath.Base(a.SourcePath)); !format.Of(name).Attachment {
 		name, err = vault.WithExtension(name, filepath.Ext(a.SourcePath))
 	}
 	return name, data, err
@@ -114,9 +116,10 @@ type attachmentImportInput struct {
 }
 
 var attachmentImport = EditWith[attachmentImportInput, embedResult]{
-	Name:  "attachment_import",
-	Doc:   "Import a file to where the vault keeps attachments, and return its embed. To embed it as well, use note_attach.",
-	Hints: importHints,
+	Name:   "attachment_import",
+	Doc:    "Import a file to where the vault keeps attachments, and return its embed. To embed it as well, use note_attach.",
+	Hints:  importHints,
+	Traits: Traits{Presets: Full, Paths: []string{"name"}},
 	Plan: func(ctx context.Context, d *Draft, in attachmentImportInput) (_ embedResult, err error) {
 		if in.NotePath != "" {
 			if in.NotePath, err = d.Resolve(ctx, in.NotePath, vault.AnyFile); err != nil {
@@ -135,9 +138,10 @@ type noteAttachInput struct {
 }
 
 var noteAttach = EditWith[noteAttachInput, embedResult]{
-	Name:  "note_attach",
-	Doc:   "Import an attachment and embed it at the end of a note or section, as one change.",
-	Hints: importHints,
+	Name:   "note_attach",
+	Doc:    "Import an attachment and embed it at the end of a note or section, as one change.",
+	Hints:  importHints,
+	Traits: Traits{Presets: Full, Paths: []string{"name"}},
 	Plan: func(ctx context.Context, d *Draft, in noteAttachInput) (embedResult, error) {
 		note, err := openNote(ctx, d, in.Path)
 		if err != nil {
@@ -160,8 +164,9 @@ type attachmentEmbedInput struct {
 }
 
 var attachmentEmbed = EditWith[attachmentEmbedInput, embedResult]{
-	Name: "attachment_embed",
-	Doc:  "Embed a file of the vault at the end of a note or section.",
+	Name:   "attachment_embed",
+	Doc:    "Embed a file of the vault at the end of a note or section.",
+	Traits: Traits{Presets: Full},
 	Plan: func(ctx context.Context, d *Draft, in attachmentEmbedInput) (result embedResult, err error) {
 		note, err := openNote(ctx, d, in.Path)
 		if err != nil {

@@ -32,8 +32,9 @@ type backlinksResult struct {
 }
 
 var backlinksGet = Read[linksInput, backlinksResult]{
-	Name: "backlinks_get",
-	Doc:  "List each link to a note or other file, from notes and canvases, with the line that holds it.",
+	Name:   "backlinks_get",
+	Doc:    "List each link to a note or other file, from notes and canvases, with the line that holds it.",
+	Traits: Traits{Presets: Full | SafeLocal | ReadOnly},
 	Run: func(ctx context.Context, c *Call, in linksInput) (result backlinksResult, err error) {
 		path, window, err := in.resolve(ctx, c)
 		if err != nil {
@@ -58,8 +59,9 @@ type outlinksResult struct {
 }
 
 var outlinksGet = Read[linksInput, outlinksResult]{
-	Name: "outlinks_get",
-	Doc:  "List the links and embeds in a note or canvas. An unresolved one has no path.",
+	Name:   "outlinks_get",
+	Doc:    "List the links and embeds in a note or canvas. An unresolved one has no path.",
+	Traits: Traits{Presets: Full | SafeLocal | ReadOnly},
 	Run: func(ctx context.Context, c *Call, in linksInput) (result outlinksResult, err error) {
 		path, window, err := in.resolve(ctx, c)
 		if err != nil {
@@ -90,8 +92,9 @@ type unresolvedLinksResult struct {
 }
 
 var unresolvedLinks = Read[unresolvedLinksInput, unresolvedLinksResult]{
-	Name: "unresolved_links",
-	Doc:  "List link targets that name no file, most linked first, each with its first 20 sources.",
+	Name:   "unresolved_links",
+	Doc:    "List link targets that name no file, most linked first, each with its first 20 sources.",
+	Traits: Traits{Presets: Full | SafeLocal | ReadOnly},
 	Run: func(ctx context.Context, c *Call, in unresolvedLinksInput) (result unresolvedLinksResult, err error) {
 		const mostSources = 20
 		window, err := in.window(defaultLimit)
@@ -133,6 +136,7 @@ var graphQuery = Read[graphQueryInput, graphQueryResult]{
 	Name: "graph_query",
 	Doc: "Explore links: a file's neighbors, the shortest path between two (both follow links either way), " +
 		"orphans (nothing links to them) or deadends (they link to nothing).",
+	Traits: Traits{Paths: []string{"to"}},
 	Run: func(ctx context.Context, c *Call, in graphQueryInput) (result graphQueryResult, err error) {
 		window, err := in.window(defaultLimit)
 		if err != nil {

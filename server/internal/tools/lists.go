@@ -41,8 +41,9 @@ func listedFileOf(f index.File) listedFile {
 }
 
 var noteList = Read[noteListInput, noteListResult]{
-	Name: "note_list",
-	Doc:  "List notes or other files by folder, tag or time of change.",
+	Name:   "note_list",
+	Doc:    "List notes or other files by folder, tag or time of change.",
+	Traits: Traits{Presets: Full | SafeLocal | ReadOnly},
 	Run: func(ctx context.Context, c *Call, in noteListInput) (result noteListResult, err error) {
 		window, err := in.window(defaultLimit)
 		if err != nil {
@@ -118,8 +119,9 @@ type vaultTagsResult struct {
 }
 
 var vaultTags = Read[vaultTagsInput, vaultTagsResult]{
-	Name: "vault_tags",
-	Doc:  "List tags, most used first, with the number of notes that have each.",
+	Name:   "vault_tags",
+	Doc:    "List tags, most used first, with the number of notes that have each.",
+	Traits: Traits{Presets: Full | SafeLocal | ReadOnly},
 	Run: func(ctx context.Context, c *Call, in vaultTagsInput) (result vaultTagsResult, err error) {
 		window, err := in.window(defaultLimit)
 		if err != nil {
@@ -156,8 +158,9 @@ type tasksListResult struct {
 }
 
 var tasksList = Read[tasksListInput, tasksListResult]{
-	Name: "tasks_list",
-	Doc:  `List checkbox tasks with their lines, due dates, priorities and tags. Overdue ones: {"status":"todo","dueBefore":"today"}.`,
+	Name:   "tasks_list",
+	Doc:    `List checkbox tasks with their lines, due dates, priorities and tags. Overdue ones: {"status":"todo","dueBefore":"today"}.`,
+	Traits: Traits{Presets: Full | SafeLocal | ReadOnly},
 	Run: func(ctx context.Context, c *Call, in tasksListInput) (result tasksListResult, err error) {
 		window, err := in.window(defaultLimit)
 		if err != nil {

@@ -26,8 +26,9 @@ type noteDiffResult struct {
 }
 
 var noteDiff = Read[noteDiffInput, noteDiffResult]{
-	Name: "note_diff",
-	Doc:  "Unified diff of a note against content, otherPath or File Recovery versions. With none of them, the last change made through this server.",
+	Name:   "note_diff",
+	Doc:    "Unified diff of a note against content, otherPath or File Recovery versions. With none of them, the last change made through this server.",
+	Traits: Traits{Presets: Full | SafeLocal | ReadOnly},
 	Run: func(ctx context.Context, c *Call, in noteDiffInput) (result noteDiffResult, err error) {
 		if count(in.Content != nil, in.OtherPath != "", in.From+in.To > 0) > 1 {
 			return result, fault.InvalidArgument.Errorf("give only one of content, otherPath, and from with to")

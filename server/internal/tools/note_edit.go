@@ -16,9 +16,10 @@ type noteReplaceRangeInput struct {
 }
 
 var noteReplaceRange = Edit[noteReplaceRangeInput]{
-	Name:  "note_replace_range",
-	Doc:   "Replace or delete whole lines of a note. Pass the revision you read as ifRevision, since lines shift.",
-	Hints: Hints{Destructive: true},
+	Name:   "note_replace_range",
+	Doc:    "Replace or delete whole lines of a note. Pass the revision you read as ifRevision, since lines shift.",
+	Hints:  Hints{Destructive: true},
+	Traits: Traits{Presets: Full | SafeLocal},
 	Plan: func(ctx context.Context, d *Draft, in noteReplaceRangeInput) error {
 		return editNote(ctx, d, in.Path, func(text string) (string, error) {
 			return markdown.ReplaceLines(text, in.StartLine, in.EndLine, in.Content)
@@ -34,8 +35,9 @@ type noteInsertAtInput struct {
 }
 
 var noteInsertAt = Edit[noteInsertAtInput]{
-	Name: "note_insert_at",
-	Doc:  "Insert whole lines before a line of a note.",
+	Name:   "note_insert_at",
+	Doc:    "Insert whole lines before a line of a note.",
+	Traits: Traits{Presets: Full | SafeLocal},
 	Plan: func(ctx context.Context, d *Draft, in noteInsertAtInput) error {
 		return editNote(ctx, d, in.Path, func(text string) (string, error) {
 			return markdown.InsertAt(text, in.Line, in.Content)
@@ -59,9 +61,10 @@ type replacements struct {
 }
 
 var noteReplace = EditWith[noteReplaceInput, replacements]{
-	Name:  "note_replace",
-	Doc:   "Replace the text find within a heading, block or scope (default body). Without find, replaces that whole target.",
-	Hints: Hints{Destructive: true},
+	Name:   "note_replace",
+	Doc:    "Replace the text find within a heading, block or scope (default body). Without find, replaces that whole target.",
+	Hints:  Hints{Destructive: true},
+	Traits: Traits{Presets: Full | SafeLocal},
 	Plan: func(ctx context.Context, d *Draft, in noteReplaceInput) (result replacements, err error) {
 		replacement, err := in.replacement()
 		if err != nil {
@@ -110,8 +113,9 @@ type noteInsertInput struct {
 }
 
 var noteInsert = Edit[noteInsertInput]{
-	Name: "note_insert",
-	Doc:  "Insert whole lines at the start or end of a section or the body, or before or after a section, block or anchor.",
+	Name:   "note_insert",
+	Doc:    "Insert whole lines at the start or end of a section or the body, or before or after a section, block or anchor.",
+	Traits: Traits{Presets: Full | SafeLocal},
 	Plan: func(ctx context.Context, d *Draft, in noteInsertInput) error {
 		if count(in.Heading != "", in.Block != "", in.Anchor != "") > 1 {
 			return fault.InvalidArgument.Errorf("give only one of heading, block and anchor")

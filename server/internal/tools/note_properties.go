@@ -59,9 +59,10 @@ type noteSetFrontmatterInput struct {
 }
 
 var noteSetFrontmatter = Edit[noteSetFrontmatterInput]{
-	Name:  "note_set_frontmatter",
-	Doc:   "Set or remove a note's properties, or single items of list properties. Other lines stay as they are.",
-	Hints: Hints{Destructive: true, Idempotent: true},
+	Name:   "note_set_frontmatter",
+	Doc:    "Set or remove a note's properties, or single items of list properties. Other lines stay as they are.",
+	Hints:  Hints{Destructive: true, Idempotent: true},
+	Traits: Traits{Presets: Full | SafeLocal},
 	Plan: func(ctx context.Context, d *Draft, in noteSetFrontmatterInput) error {
 		edit := markdown.PropertyEdit{
 			Set: in.Properties.Properties, Remove: in.Remove,

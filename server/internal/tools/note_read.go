@@ -42,8 +42,9 @@ type outlineHeading struct {
 }
 
 var noteRead = Read[noteReadInput, noteReadResult]{
-	Name: "note_read",
-	Doc:  "Read a note, or one heading, block or line range of it, with its properties and revision. Long text continues by nextCursor.",
+	Name:   "note_read",
+	Doc:    "Read a note, or one heading, block or line range of it, with its properties and revision. Long text continues by nextCursor.",
+	Traits: Traits{Presets: Full | SafeLocal | ReadOnly},
 	Run: func(ctx context.Context, c *Call, in noteReadInput) (noteReadResult, error) {
 		if count(in.Heading != "", in.Block != "", in.StartLine+in.EndLine > 0, in.Outline) > 1 {
 			return noteReadResult{}, fault.InvalidArgument.Errorf("give only one of heading, block, startLine with endLine, and outline")

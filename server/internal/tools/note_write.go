@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 )
@@ -32,9 +33,10 @@ type noteCreateInput struct {
 }
 
 var noteCreate = Edit[noteCreateInput]{
-	Name:  "note_create",
-	Doc:   "Create a note and its folders, optionally from a template. Replaces an existing note only with overwrite.",
-	Hints: Hints{Destructive: true, Idempotent: true},
+	Name:   "note_create",
+	Doc:    "Create a note and its folders, optionally from a template. Replaces an existing note only with overwrite.",
+	Hints:  Hints{Destructive: true, Idempotent: true},
+	Traits: Traits{Presets: Full | SafeLocal, Paths: []string{"name"}},
 	Plan: func(ctx context.Context, d *Draft, in noteCreateInput) error {
 		name, err := in.destination(ctx, d)
 		if err != nil {
@@ -82,7 +84,7 @@ func (in noteCreateInput) text(ctx context.Context, d *Draft, name string) (stri
 	}
 	text := in.Content
 	if in.Template != "" {
-		if vault.Extension(name) != vault.Note {
+		if format.Extension(name) != vault.Note {
 			name += vault.Note
 		}
 		if text, err = fromTemplate(ctx, d, in.Template, name, day); err != nil {
@@ -109,8 +111,9 @@ type noteAppendInput struct {
 }
 
 var noteAppend = Edit[noteAppendInput]{
-	Name: "note_append",
-	Doc:  "Add Markdown at the end of an existing note or of one section.",
+	Name:   "note_append",
+	Doc:    "Add Markdown at the end of an existing note or of one section.",
+	Traits: Traits{Presets: Full | SafeLocal},
 	Plan: func(ctx context.Context, d *Draft, in noteAppendInput) error {
 		return editNote(ctx, d, in.Path, func(text string) (string, error) {
 			return markdown.Append(text, in.Content, in.Heading, in.Inline)

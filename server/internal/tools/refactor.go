@@ -5,11 +5,10 @@ import (
 	"path"
 	"strings"
 
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/canvas"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query/base"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 )
 
@@ -36,7 +35,7 @@ var tagRename = EditWith[tagRenameInput, replacements]{
 			return result, err
 		}
 		err = editEach(d, files, func(file *vault.File, text string) (string, error) {
-			if vault.Extension(file.Path()) != vault.Note { // only notes have tags
+			if format.Extension(file.Path()) != vault.Note { // only notes have tags
 				return text, nil
 			}
 			edited, renamed, err := markdown.RenameTag(text, from, to)
@@ -97,13 +96,7 @@ func followHeading(ctx context.Context, d *Draft, note *vault.File, rename *mark
 		}
 	}
 	for _, file := range files {
-		text, err := file.Text(), error(nil)
-		switch vault.Extension(file.Path()) {
-		case vault.Canvas:
-			text, err = canvas.ReplaceSubpaths(text, reachesFrom(file), rename.Follow)
-		case vault.Base:
-			text, err = base.ReplaceSubpaths(text, reachesFrom(file), rename.Follow)
-		}
+		text, err := format.Of(file.Path()).Text.ReplaceSubpaths(file.Text(), reachesFrom(file), rename.Follow)
 		if err := setEdited(file, text, err); err != nil {
 			return err
 		}
@@ -117,13 +110,9 @@ func editEach(d *Draft, files []*vault.File, edit func(file *vault.File, text st
 		d.Warn("path rules apply: any hidden files were left alone, and still use the old name")
 	}
 	for _, file := range files {
-		text, err := file.Text(), error(nil)
-		switch vault.Extension(file.Path()) {
-		case vault.Note:
-			text, err = edit(file, text)
-		case vault.Canvas:
-			text, err = editCards(text, func(card string) (string, error) { return edit(file, card) })
-		}
+		text, err := format.Of(file.Path()).Text.EditMarkdown(file.Text(), func(piece string) (string, error) {
+			return edit(file, piece)
+		})
 		if err := setEdited(file, text, err); err != nil {
 			return err
 		}
@@ -137,22 +126,4 @@ func setEdited(file *vault.File, text string, err error) error {
 		return fault.InvalidArgument.Errorf("in %q: %w", file.Path(), err)
 	}
 	return file.SetText(text)
-}
-
-func editCards(text string, edit func(card string) (string, error)) (string, error) {
-	refs, _ := canvas.Refs(text) // a canvas that is not valid has no cards
-	var splices []markdown.Splice
-	for _, ref := range refs {
-		if ref.Field != "text" {
-			continue
-		}
-		card, err := edit(ref.Value)
-		if err != nil {
-			return "", err
-		}
-		if card != ref.Value {
-			splices = append(splices, markdown.Splice{Span: markdown.Span{Start: ref.Start, End: ref.End}, Text: canvas.Quote(card)})
-		}
-	}
-	return markdown.Apply(text, splices...), nil
 }

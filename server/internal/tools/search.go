@@ -41,6 +41,7 @@ var vaultSearch = Read[vaultSearchInput, vaultSearchResult]{
 	Name: "vault_search",
 	Doc: `Search notes and canvases, best first, with matching lines. Takes plain questions (partial: true if only some words match) and Obsidian's syntax: ` +
 		`"a phrase", OR, -not, /regex/, tag:, path:, file:, line:(), section:(), task-todo:, [property:value].`,
+	Traits: Traits{Presets: Full | SafeLocal | ReadOnly},
 	Run: func(ctx context.Context, c *Call, in vaultSearchInput) (result vaultSearchResult, err error) {
 		window, err := in.window(searchLimit)
 		if err != nil {

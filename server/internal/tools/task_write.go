@@ -57,8 +57,9 @@ type taskCreateInput struct {
 }
 
 var taskCreate = EditWith[taskCreateInput, taskPlace]{
-	Name: "task_create",
-	Doc:  "Add a task in the Tasks plugin's notation, and return its line.",
+	Name:   "task_create",
+	Doc:    "Add a task in the Tasks plugin's notation, and return its line.",
+	Traits: Traits{Presets: Full | SafeLocal},
 	Plan: func(ctx context.Context, d *Draft, in taskCreateInput) (place taskPlace, err error) {
 		change, err := in.change(ctx, d, &in.Text)
 		if err != nil {
@@ -97,9 +98,10 @@ type taskUpdateResult struct {
 }
 
 var taskUpdate = EditWith[taskUpdateInput, taskUpdateResult]{
-	Name:  "task_update",
-	Doc:   `Change the task named by line or match; "" clears a field. Completing a recurring task adds its next occurrence.`,
-	Hints: Hints{Destructive: true},
+	Name:   "task_update",
+	Doc:    `Change the task named by line or match; "" clears a field. Completing a recurring task adds its next occurrence.`,
+	Hints:  Hints{Destructive: true},
+	Traits: Traits{Presets: Full | SafeLocal},
 	Plan: func(ctx context.Context, d *Draft, in taskUpdateInput) (result taskUpdateResult, err error) {
 		change, err := in.checkedChange(ctx, d)
 		if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/moment"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/settings"
 )
 
 // ParseDay returns the present time of day on the day that date names; "" is today.
@@ -32,8 +33,8 @@ func ParseDay(date string) (time.Time, error) {
 }
 
 // dailyPath returns where the vault's settings put a day's note.
-func dailyPath(ctx context.Context, settings *vault.Settings, day time.Time) (string, error) {
-	daily, err := settings.Daily(ctx)
+func dailyPath(ctx context.Context, vaultSettings *settings.Settings, day time.Time) (string, error) {
+	daily, err := vaultSettings.Daily(ctx)
 	if err != nil {
 		return "", err
 	}

@@ -16,6 +16,7 @@ import (
 type Tool struct {
 	Name, Doc string
 	Hints     Hints
+	Traits
 
 	input  reflect.Type
 	output []reflect.Type
@@ -108,6 +109,7 @@ type Options struct {
 // Read declares a tool that changes nothing.
 type Read[In, Out any] struct {
 	Name, Doc string
+	Traits    Traits
 	Run       func(ctx context.Context, c *Call, in In) (Out, error)
 }
 
@@ -116,7 +118,7 @@ type pictured interface{ picture() *Image }
 
 func (r Read[In, Out]) tool() *Tool {
 	return &Tool{
-		Name: r.Name, Doc: r.Doc, Hints: Hints{ReadOnly: true, Idempotent: true},
+		Name: r.Name, Doc: r.Doc, Traits: r.Traits, Hints: Hints{ReadOnly: true, Idempotent: true},
 		input: reflect.TypeFor[In](), output: []reflect.Type{reflect.TypeFor[Out]()},
 		bind: func(arguments json.RawMessage) (*Request, error) {
 			var in In

@@ -30,9 +30,10 @@ type transitionInput struct {
 }
 
 var noteTransition = Edit[transitionInput]{
-	Name:  "note_transition",
-	Doc:   "Move a note to another workflow state: sets its status property and, if that state has a folder, moves it there, as one change.",
-	Hints: Hints{Destructive: true, Idempotent: true},
+	Name:   "note_transition",
+	Doc:    "Move a note to another workflow state: sets its status property and, if that state has a folder, moves it there, as one change.",
+	Hints:  Hints{Destructive: true, Idempotent: true},
+	Traits: Traits{Presets: Full},
 	Plan: func(ctx context.Context, d *Draft, in transitionInput) error {
 		note, err := d.Open(ctx, in.Path, vault.Note)
 		if err != nil {

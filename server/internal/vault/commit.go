@@ -6,8 +6,11 @@ import (
 	"time"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/progress"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/route"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -21,7 +24,7 @@ const (
 // whole, or not at all. Once it has begun to write, ctx no longer stops it.
 func (v *View) Change(ctx context.Context, tool string, dryRun bool, plan func(*Draft) error) (*Outcome, error) {
 	vault := v.vault
-	writer, err := vault.routes.writer(ctx)
+	writer, err := vault.writer(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -72,11 +75,11 @@ func (v *View) Change(ctx context.Context, tool string, dryRun bool, plan func(*
 			return nil, err
 		}
 		outcome.ChangeID = entry.ID
-		vault.catalog.record(changes)
+		vault.catalog.Record(writesOf(changes))
 		if len(entry.Folders.Removed)+len(entry.Folders.Respelt) > 0 {
-			vault.catalog.distrust()
+			vault.catalog.Distrust()
 		}
-		if writer.fellBack {
+		if writer.FellBack {
 			draft.Warn("Obsidian quit during this change, so it was finished on the vault's files")
 		}
 		if vault.options.Autocommit && vault.autocommit(ctx, entry) != nil {
@@ -86,7 +89,7 @@ func (v *View) Change(ctx context.Context, tool string, dryRun bool, plan func(*
 	if err := draft.finishShowing(ctx, outcome, dryRun); err != nil {
 		return nil, err
 	}
-	outcome.Backend, outcome.Warnings = writer.backend, draft.warnings
+	outcome.Backend, outcome.Warnings = writer.Backend(), draft.warnings
 	return outcome, nil
 }
 
@@ -101,7 +104,7 @@ func (v *Vault) acquire(ctx context.Context, timeout time.Duration) (*journal.He
 		return nil, fault.Conflict.Errorf("another change has held the vault for over %v, and nothing was written; try again", timeout)
 	}
 	v.options.Logger.Error("the vault's lock cannot be taken", "error", err)
-	return nil, fault.Internal.Errorf("the vault's lock cannot be taken (%w), so nothing was written; run `obsidian-cli-mcp doctor`", bare(err))
+	return nil, fault.Internal.Errorf("the vault's lock cannot be taken (%w), so nothing was written; run `obsidian-cli-mcp doctor`", fault.Bare(err))
 }
 
 // entry returns the journal's record of the draft.
@@ -112,7 +115,7 @@ func (d *Draft) entry(changes []change) *journal.Entry {
 	}
 	for i, ch := range changes {
 		entry.Files[i] = ch.File
-		if ch.To != "" && index.HasText(ch.To) && (ch.HasImage || ch.From == "") {
+		if ch.To != "" && format.HasText(ch.To) && (ch.HasImage || ch.From == "") {
 			entry.Files[i].SetResult(ch.after)
 		}
 	}
@@ -120,7 +123,7 @@ func (d *Draft) entry(changes []change) *journal.Entry {
 }
 
 // admit refuses, before any effect, a change that could not be made or undone.
-func (v *Vault) admit(writer *writer, entry *journal.Entry, steps []step) error {
+func (v *Vault) admit(writer *route.Writer, entry *journal.Entry, steps []step) error {
 	if limit := v.options.Journal.MaxBytes; entry.Size() > limit && !entry.Permanent {
 		return fault.TooLarge.Errorf("undoing this change would take %d bytes of journal, over journal.maxBytes (%d); make a smaller change, or raise that setting", entry.Size(), limit)
 	}
@@ -128,22 +131,22 @@ func (v *Vault) admit(writer *writer, entry *journal.Entry, steps []step) error 
 	for i, step := range steps {
 		storeSteps[i] = step.Step
 	}
-	return v.routes.fit(writer, storeSteps, !entry.Permanent)
+	return writer.Fit(storeSteps, !entry.Permanent)
 }
 
-func (v *Vault) commit(ctx context.Context, held *journal.Held, writer *writer, entry *journal.Entry, steps []step) (commands [][]string, err error) {
-	entry.Backend = writer.backend
+func (v *Vault) commit(ctx context.Context, held *journal.Held, writer *route.Writer, entry *journal.Entry, steps []step) (commands [][]string, err error) {
+	entry.Backend = writer.Backend()
 	if err := v.journal.Begin(held, entry); err != nil {
 		v.options.Logger.Error("the journal cannot be written", "error", err)
-		return nil, fault.Internal.Errorf("the journal cannot be written (%w), so nothing was changed; free some space or check the state folder with `obsidian-cli-mcp doctor`", bare(err))
+		return nil, fault.Internal.Errorf("the journal cannot be written (%w), so nothing was changed; free some space or check the state folder with `obsidian-cli-mcp doctor`", fault.Bare(err))
 	}
 	for i, step := range steps {
 		if len(steps) >= stepsWorthProgress {
-			report(ctx, "Changing files", i, len(steps))
+			progress.Report(ctx, "Changing files", i, len(steps))
 		}
-		used, err := writer.apply(ctx, step.Step)
+		used, err := writer.Apply(ctx, step.Step)
 		if errors.Is(err, store.ErrOutcomeUnknown) {
-			v.catalog.distrust()
+			v.catalog.Distrust()
 			return nil, explain(err, step.Path)
 		}
 		if err != nil {
@@ -161,7 +164,7 @@ func (v *Vault) commit(ctx context.Context, held *journal.Held, writer *writer, 
 }
 
 // abort takes back the steps that were made before cause stopped a change.
-func (v *Vault) abort(ctx context.Context, writer *writer, entry *journal.Entry, made []step, cause error) error {
+func (v *Vault) abort(ctx context.Context, writer *route.Writer, entry *journal.Entry, made []step, cause error) error {
 	begun := *entry
 	begun.Files = nil
 	touched := map[int]bool{}
@@ -186,7 +189,7 @@ func (v *Vault) abort(ctx context.Context, writer *writer, entry *journal.Entry,
 		v.options.Logger.Error("a failed change could not be rolled back yet", "change", entry.ID, "error", err)
 		return coded.Code.Errorf("%w. The change is half made, and will be rolled back before the next write or start", coded.Cause)
 	case len(begun.Kept) > 0:
-		return coded.Code.Errorf("%w. The change was rolled back, but for files that were edited meanwhile: %s", coded.Cause, some(begun.Kept))
+		return coded.Code.Errorf("%w. The change was rolled back, but for files that were edited meanwhile: %s", coded.Cause, text.Some(begun.Kept))
 	}
 	return coded.Code.Errorf("%w. Nothing was changed", coded.Cause)
 }

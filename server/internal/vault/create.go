@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -18,7 +18,7 @@ func (d *Draft) Create(ctx context.Context, name, extension string, data []byte,
 	if err != nil {
 		return nil, err
 	}
-	if !d.view.guard.Visible(cleaned) && (namesFileType(cleaned) || !d.view.guard.Visible(cleaned+extension)) {
+	if !d.view.guard.Visible(cleaned) && (format.Known(cleaned) || !d.view.guard.Visible(cleaned+extension)) {
 		return nil, hidden(cleaned)
 	}
 	if strings.HasSuffix(name, "/") || strings.HasPrefix(cleaned, "[[") && strings.HasSuffix(cleaned, "]]") {
@@ -27,7 +27,7 @@ func (d *Draft) Create(ctx context.Context, name, extension string, data []byte,
 	if cleaned, err = WithExtension(cleaned, extension); err != nil {
 		return nil, err
 	}
-	if index.HasText(cleaned) && int64(len(data)) > d.view.vault.options.NoteBytes {
+	if format.HasText(cleaned) && int64(len(data)) > d.view.vault.options.NoteBytes {
 		return nil, d.view.tooLarge(cleaned, int64(len(data)))
 	}
 	var want store.Want

@@ -9,6 +9,7 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -30,14 +31,14 @@ func (d *Draft) Delete(ctx context.Context, name, extension string) error {
 		return nil
 	}
 	inTrash, err := numbered(trashFolder+"/"+shorten(path.Base(file.path)), func(candidate string) (bool, error) {
-		found, err := d.view.vault.routes.reader.Find(ctx, candidate, store.Want{})
+		found, err := d.view.vault.routes.Reader.Find(ctx, candidate, store.Want{})
 		if err == nil && (found.Target != "" || found.Kind == store.Foreign) {
 			err = fault.Denied.Errorf("the vault's .trash folder is a symlink; make it a real folder, or set delete.mode to hard")
 		}
 		if len(found.NewFolders) > 0 && !slices.Contains(d.folders.Made, trashFolder) {
 			d.folders.Made = append(d.folders.Made, trashFolder) // so that an undo leaves no trace of it
 		}
-		return found.Kind == store.Missing && d.arrived[store.Fold(candidate)] == nil, explain(err, trashFolder)
+		return found.Kind == store.Missing && d.arrived[text.Fold(candidate)] == nil, explain(err, trashFolder)
 	})
 	if err == nil {
 		d.relocate(file, inTrash)
@@ -67,7 +68,7 @@ func (d *Draft) warnOfLinksTo(ctx context.Context, file *File) error {
 		return nil
 	})
 	if links > 0 {
-		d.Warn("deleting %q breaks %d link(s) to it, in %s", file.path, links, some(slices.Compact(sources)))
+		d.Warn("deleting %q breaks %d link(s) to it, in %s", file.path, links, text.Some(slices.Compact(sources)))
 	}
 	return err
 }

@@ -7,16 +7,19 @@ import (
 	"slices"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/route"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/settings"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
 // Draft is a change being planned. It lies over the caller's view: each method
 // sees what the ones before it did, and none touches the vault.
 type Draft struct {
-	*Settings
+	*settings.Settings
 	overlay
-	writer *writer
+	writer *route.Writer
 
 	dryRun     bool
 	tools      []string
@@ -101,7 +104,7 @@ func (d *Draft) Exists(ctx context.Context, name string) (spelt string, exists b
 	}
 	// Asking for the text now saves the CLI a call when the file is opened next.
 	var want store.Want
-	if Extension(cleaned) == Note {
+	if format.Extension(cleaned) == Note {
 		want = d.view.wantText()
 	}
 	found, err := d.lookup(ctx, cleaned, want)

@@ -33,23 +33,15 @@ func explain(err error, path string) error {
 	case errors.Is(err, store.ErrNotFolder):
 		return fault.Exists.Errorf("a file stands where %q needs a folder; choose another path", path)
 	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
-		return fault.Denied.Errorf("the system denies access to %q (%w); check the permissions of the file and its folder", path, bare(err))
+		return fault.Denied.Errorf("the system denies access to %q (%w); check the permissions of the file and its folder", path, fault.Bare(err))
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
-		return fault.Internal.Errorf("the disk is full (%w); free some space and try again", bare(err))
+		return fault.Internal.Errorf("the disk is full (%w); free some space and try again", fault.Bare(err))
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return err
 	case path == "":
-		return fault.Internal.Errorf("%w; run `obsidian-cli-mcp doctor`", bare(err))
+		return fault.Internal.Errorf("%w; run `obsidian-cli-mcp doctor`", fault.Bare(err))
 	}
-	return fault.Internal.Errorf("%q: %w; run `obsidian-cli-mcp doctor`", path, bare(err))
-}
-
-// bare drops the path from a system error, since it may tell a remote caller where the vault lies.
-func bare(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
+	return fault.Internal.Errorf("%q: %w; run `obsidian-cli-mcp doctor`", path, fault.Bare(err))
 }
 
 func hidden(path string) error {

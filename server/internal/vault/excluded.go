@@ -4,6 +4,9 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/catalog"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
 // excludedFiles remembers the one setting that every search needs, and that
@@ -12,7 +15,7 @@ type excludedFiles struct {
 	mu      sync.Mutex
 	filters []string
 	readAt  time.Time
-	stamp   int64 // of app.json, where the app is the reader
+	stamp   int64 // of app.json, where the reader is remote
 }
 
 // ExcludedFiles returns the vault's userIgnoreFilters, which the caller must not change.
@@ -21,13 +24,13 @@ func (v *View) ExcludedFiles(ctx context.Context) ([]string, error) {
 	known.mu.Lock()
 	filters, readAt, stamp := known.filters, known.readAt, known.stamp
 	known.mu.Unlock()
-	fresh := time.Since(readAt) < sweepInterval
-	if routes := v.vault.routes; routes.disk == nil {
+	fresh := time.Since(readAt) < catalog.SweepInterval
+	if remote, ok := v.vault.routes.Reader.(store.Remote); ok {
 		// The sweep that a search needs anyway says whether another CLI call is worth making.
-		if err := v.refresh(ctx, sweepInterval); err != nil {
+		if err := v.refresh(ctx, catalog.SweepInterval); err != nil {
 			return nil, err
 		}
-		latest := routes.app.AppSettingsTime()
+		latest := remote.AppSettingsTime()
 		fresh, stamp = latest == stamp, latest
 	}
 	if fresh {

@@ -3,4 +3,4 @@ package vault
 import "github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 
 // WrapDisk sends the vault's writes to disk through another store.
-func (v *Vault) WrapDisk(wrap func(store.Store) store.Store) { v.routes.disk = wrap(v.routes.disk) }
+func (v *Vault) WrapDisk(wrap func(store.Store) store.Store) { v.routes.Disk = wrap(v.routes.Disk) }

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
@@ -44,7 +45,7 @@ func (f *File) SetText(text string) error {
 	if err := f.checkText(); err != nil {
 		return err
 	}
-	if Extension(f.path) == Note {
+	if format.Extension(f.path) == Note {
 		if err := checkFrontmatter(f.path, old, text); err != nil {
 			return err
 		}

@@ -14,7 +14,10 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/catalog"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -54,15 +57,15 @@ func (f finder) byName(ctx context.Context, name, extension string, want store.W
 	if directErr != nil && (strings.Contains(cleaned, "/") || f.guard.Visible(cleaned)) {
 		return store.Found{}, directErr
 	}
-	paths, err := f.paths(ctx, sweepInterval)
+	paths, err := f.paths(ctx, catalog.SweepInterval)
 	if err != nil {
 		return store.Found{}, err
 	}
 	link := cleaned
-	if extension != AnyFile && Extension(link) != extension {
+	if extension != AnyFile && format.Extension(link) != extension {
 		link += extension
 	}
-	if linked, ok := index.NewResolver(paths).Resolve(link, ""); ok && (extension == AnyFile || Extension(linked) == extension) {
+	if linked, ok := index.NewResolver(paths).Resolve(link, ""); ok && (extension == AnyFile || format.Extension(linked) == extension) {
 		if found, err := f.direct(ctx, linked, AnyFile, want); err != nil || found.Kind == store.File {
 			return found, err
 		}
@@ -77,15 +80,15 @@ func (f finder) byName(ctx context.Context, name, extension string, want store.W
 func (f finder) direct(ctx context.Context, cleaned, extension string, want store.Want) (store.Found, error) {
 	candidates := []string{cleaned}
 	switch {
-	case extension != AnyFile && Extension(cleaned) != extension:
+	case extension != AnyFile && format.Extension(cleaned) != extension:
 		candidates = []string{cleaned + extension}
-	case extension == AnyFile && Extension(cleaned) == "":
+	case extension == AnyFile && format.Extension(cleaned) == "":
 		candidates = []string{cleaned, cleaned + Note}
-	case extension == AnyFile && !namesFileType(cleaned):
+	case extension == AnyFile && !format.Known(cleaned):
 		candidates = append(candidates, cleaned+Note)
 	}
 	if !f.guard.Visible(cleaned) && !f.guard.Visible(candidates[len(candidates)-1]) ||
-		extension != AnyFile && namesFileType(cleaned) && !f.guard.Visible(cleaned) {
+		extension != AnyFile && format.Known(cleaned) && !f.guard.Visible(cleaned) {
 		return store.Found{}, hidden(cleaned)
 	}
 	var first store.Found
@@ -106,7 +109,7 @@ func (f finder) direct(ctx context.Context, cleaned, extension string, want stor
 			first = found
 		}
 	}
-	if first.Kind == store.Missing && extension == AnyFile && Extension(cleaned) != "" && !f.guard.Visible(cleaned) {
+	if first.Kind == store.Missing && extension == AnyFile && format.Extension(cleaned) != "" && !f.guard.Visible(cleaned) {
 		return store.Found{}, hidden(cleaned)
 	}
 	return first, nil
@@ -121,8 +124,8 @@ func (f finder) missing(ctx context.Context, name, extension string, instead sto
 	if err != nil {
 		return err
 	}
-	paths, _ := f.paths(ctx, sweepInterval) // with no suggestions the answer is still true
-	paths = slices.DeleteFunc(paths, func(path string) bool { return extension != AnyFile && Extension(path) != extension })
+	paths, _ := f.paths(ctx, catalog.SweepInterval) // with no suggestions the answer is still true
+	paths = slices.DeleteFunc(paths, func(path string) bool { return extension != AnyFile && format.Extension(path) != extension })
 	return fault.NotFound.Errorf("there is no file %q; %s", wanted, suggest(wanted, paths))
 }
 
@@ -130,10 +133,10 @@ func (f finder) missing(ctx context.Context, name, extension string, instead sto
 func suggest(wanted string, paths []string) string {
 	stem := func(file string) string {
 		name := path.Base(file)
-		if namesFileType(name) {
+		if format.Known(name) {
 			name = strings.TrimSuffix(name, path.Ext(name))
 		}
-		return store.Fold(strings.TrimSpace(name))
+		return text.Fold(strings.TrimSpace(name))
 	}
 	type suggestion struct {
 		path     string

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
@@ -18,7 +19,7 @@ func (d *Draft) freshness() time.Duration {
 	if d.swept {
 		return time.Minute
 	}
-	d.swept = d.view.vault.catalog.filled()
+	d.swept = d.view.vault.catalog.Filled()
 	return 0
 }
 
@@ -79,7 +80,7 @@ func (d *Draft) Gather(ctx context.Context, pick func(*index.View) []string) ([]
 		return nil, err
 	}
 	var files []*File
-	for _, now := range d.withChanges(origins, func(file *File) bool { return index.HasText(file.path) }) {
+	for _, now := range d.withChanges(origins, func(file *File) bool { return format.HasText(file.path) }) {
 		if file := d.at(now); file != nil && file.loaded {
 			files = append(files, file)
 		}
@@ -89,12 +90,12 @@ func (d *Draft) Gather(ctx context.Context, pick func(*index.View) []string) ([]
 
 // preload tracks many text files at once, which takes the CLI few calls.
 func (d *Draft) preload(ctx context.Context, origins []string) error {
-	origins = slices.DeleteFunc(slices.Clone(origins), func(origin string) bool { return d.byOrigin[origin] != nil || !index.HasText(origin) })
+	origins = slices.DeleteFunc(slices.Clone(origins), func(origin string) bool { return d.byOrigin[origin] != nil || !format.HasText(origin) })
 	if len(origins) == 0 {
 		return nil
 	}
 	found, errs := make([]store.Found, len(origins)), make([]error, len(origins))
-	err := d.view.vault.routes.reader.ReadAll(ctx, origins, d.view.vault.options.NoteBytes, func(i int, data []byte, err error) {
+	err := d.view.vault.routes.Reader.ReadAll(ctx, origins, d.view.vault.options.NoteBytes, func(i int, data []byte, err error) {
 		found[i] = store.Found{Entry: store.Entry{Path: origins[i], Kind: store.File, Size: int64(len(data))}, Data: data, Hash: store.Hash(data)}
 		errs[i] = err
 	})

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 )
 
@@ -40,7 +41,7 @@ func (v *Vault) gitCommit(ctx context.Context, entry *journal.Entry) error {
 	for path := range strings.SplitSeq(string(differing), "\x00") {
 		composed := norm.NFC.String(path)
 		respelt := func(folder journal.Rename) bool {
-			return inFolder(composed, folder.From) || inFolder(composed, folder.To)
+			return text.InFolder(composed, folder.From) || text.InFolder(composed, folder.To)
 		}
 		if _, found := slices.BinarySearch(touched, composed); found || slices.ContainsFunc(entry.Folders.Respelt, respelt) && v.options.Guard.Visible(composed) {
 			paths = append(paths, path)

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
 // The states of a past change.
@@ -64,11 +64,11 @@ func (v *View) History(name string, mayUse MayUse) ([]Past, error) {
 		if !v.guard.Reachable(cleaned) && !v.guard.Visible(cleaned+Note) {
 			return nil, hidden(cleaned)
 		}
-		wanted := store.Fold(cleaned)
+		wanted := text.Fold(cleaned)
 		concerns = func(paths []string) bool {
 			return slices.ContainsFunc(paths, func(path string) bool {
-				path = store.Fold(path)
-				return path == wanted || path == wanted+Note || inFolder(path, wanted)
+				path = text.Fold(path)
+				return path == wanted || path == wanted+Note || text.InFolder(path, wanted)
 			})
 		}
 	}

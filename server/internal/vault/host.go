@@ -1,34 +1,13 @@
 package vault
 
 import (
-	"os"
 	"path/filepath"
-)
 
-// Below returns the way from root to path, both absolute, if path is root or
-// lies in it. Folders are compared by identity as well as by name: on a Mac one
-// folder answers to several letter cases, Unicode forms and mount points.
-func Below(root, path string) (inside string, ok bool) {
-	if inside, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(inside) {
-		return inside, true
-	}
-	rootInfo, err := os.Stat(root)
-	if err != nil {
-		return "", false
-	}
-	for above := path; ; above = filepath.Dir(above) {
-		if info, err := os.Stat(above); err == nil && os.SameFile(info, rootInfo) {
-			inside, err := filepath.Rel(above, path)
-			return inside, err == nil
-		}
-		if above == filepath.Dir(above) {
-			return "", false
-		}
-	}
-}
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
+)
 
 // HidesHostFile reports whether an absolute path names a file of the vault that the caller may not see.
 func (d *Draft) HidesHostFile(absolute string) bool {
-	inside, inVault := Below(d.view.vault.Root, absolute)
+	inside, inVault := store.Below(d.view.vault.Root, absolute)
 	return inVault && !d.view.guard.Visible(filepath.ToSlash(inside))
 }

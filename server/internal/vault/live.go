@@ -6,7 +6,6 @@ import (
 	"io/fs"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/app"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -18,19 +17,22 @@ func errNeedsApp(what string) error {
 
 // Backend returns the route that a write would take now.
 func (v *View) Backend(ctx context.Context) (string, error) {
-	writer, err := v.vault.routes.writer(ctx)
+	writer, err := v.vault.writer(ctx)
 	if err != nil {
 		return "", err
 	}
-	return writer.backend, nil
+	return writer.Backend(), nil
 }
 
-func (v *View) liveApp(ctx context.Context, purpose string) (*app.Store, error) {
-	backend, err := v.Backend(ctx)
-	if err == nil && backend != BackendCLI {
-		err = errNeedsApp(purpose)
+func (v *View) liveApp(ctx context.Context, purpose string) (store.App, error) {
+	writer, err := v.vault.writer(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return v.vault.routes.app, err
+	if writer.App == nil {
+		return nil, errNeedsApp(purpose)
+	}
+	return writer.App, nil
 }
 
 // ActiveFile returns the file on the app's screen, or "" if there is none that the caller may see.
@@ -75,9 +77,9 @@ func (v *View) Eval(ctx context.Context, code string, dryRun bool) (output strin
 		return "", nil, err
 	}
 	defer held.Release()
-	defer v.vault.catalog.distrust()
+	defer v.vault.catalog.Distrust()
 	output, err = live.Eval(context.WithoutCancel(ctx), code)
-	switch _, threw := errors.AsType[app.ScriptError](err); {
+	switch _, threw := errors.AsType[store.ScriptError](err); {
 	case threw:
 		err = fault.InvalidArgument.Errorf("%w; correct it and call again", err)
 	case errors.Is(err, store.ErrTooLarge):

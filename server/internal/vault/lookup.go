@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -25,7 +26,7 @@ func (v *View) lookupAny(ctx context.Context, path string, want store.Want) (sto
 	if !v.guard.Reachable(path) {
 		return store.Found{}, hidden(path)
 	}
-	found, err := v.vault.routes.reader.Find(ctx, path, want)
+	found, err := v.vault.routes.Reader.Find(ctx, path, want)
 	if !v.guard.Visible(path) && (err == nil || toldByVault(err)) {
 		return v.passage(ctx, path, found)
 	}
@@ -38,7 +39,7 @@ func (v *View) lookupAny(ctx context.Context, path string, want store.Want) (sto
 	if found.Target != "" {
 		found.Path, found.Target = found.Target, found.Path
 		for i, folder := len(found.NewFolders)-1, found.Path; i >= 0; i-- {
-			folder = folderOf(folder)
+			folder = text.FolderOf(folder)
 			found.NewFolders[i] = folder
 		}
 	}
@@ -53,15 +54,15 @@ func (v *View) passage(ctx context.Context, path string, found store.Found) (sto
 	if found.Kind != store.Folder || found.Target != "" {
 		return nothing, nil
 	}
-	files, folders, err := v.vault.catalog.list(ctx)
+	files, folders, err := v.vault.catalog.List(ctx)
 	if err != nil {
 		return store.Found{}, err
 	}
-	inside := slices.Clone(folders.all)
+	inside := slices.Clone(folders.All)
 	for _, file := range files {
 		inside = append(inside, file.Path)
 	}
-	if slices.ContainsFunc(inside, func(other string) bool { return inFolder(other, found.Path) && v.guard.Visible(other) }) {
+	if slices.ContainsFunc(inside, func(other string) bool { return text.InFolder(other, found.Path) && v.guard.Visible(other) }) {
 		return found, nil
 	}
 	return nothing, nil
@@ -70,8 +71,8 @@ func (v *View) passage(ctx context.Context, path string, found store.Found) (sto
 // screen keeps a store's error from describing what lies behind a symlink
 // that the caller may not follow.
 func (v *View) screen(ctx context.Context, path string, err error) error {
-	for above := path; toldByVault(err) && above != ""; above = folderOf(above) {
-		found, aboveErr := v.vault.routes.reader.Find(ctx, above, store.Want{})
+	for above := path; toldByVault(err) && above != ""; above = text.FolderOf(above) {
+		found, aboveErr := v.vault.routes.Reader.Find(ctx, above, store.Want{})
 		if toldByVault(aboveErr) {
 			continue
 		}

@@ -8,8 +8,11 @@ import (
 	"strings"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/relink"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -21,11 +24,11 @@ func (d *Draft) Move(ctx context.Context, name, extension, to string) error {
 		switch {
 		case err != nil:
 			return "", err
-		case into && (!isFolder || store.Fold(cleaned) != store.Fold(from)):
+		case into && (!isFolder || text.Fold(cleaned) != text.Fold(from)):
 			return path.Join(cleaned, path.Base(from)), nil
 		case !d.view.guard.Reachable(cleaned) && !d.view.guard.Visible(cleaned+path.Ext(from)):
 			return "", hidden(cleaned)
-		case isFolder || extension == AnyFile && Extension(cleaned) != "" && (namesFileType(cleaned) || !namesFileType(from)):
+		case isFolder || extension == AnyFile && format.Extension(cleaned) != "" && (format.Known(cleaned) || !format.Known(from)):
 			return cleaned, nil
 		}
 		return WithExtension(cleaned, path.Ext(from))
@@ -63,7 +66,7 @@ func (d *Draft) Rename(ctx context.Context, name, extension, newName string) err
 		if strings.ContainsAny(newName, `/\`) {
 			return "", fault.InvalidArgument.Errorf("the name %q holds a folder; give only the new name, or use file_move or note_move", newName)
 		}
-		if cleaned = path.Join(folderOf(from), cleaned); isFolder {
+		if cleaned = path.Join(text.FolderOf(from), cleaned); isFolder {
 			return cleaned, nil
 		}
 		return WithExtension(cleaned, path.Ext(from))
@@ -80,7 +83,7 @@ func (d *Draft) relocateNamed(ctx context.Context, name, extension string, desti
 		if err != nil {
 			return err
 		}
-		if isFolder && store.Fold(folder) != store.Fold(cleaned) {
+		if isFolder && text.Fold(folder) != text.Fold(cleaned) {
 			return fault.InvalidArgument.Errorf("%q is reached through a symlink; name the folder itself, %q", cleaned, folder)
 		}
 		if isFolder {
@@ -92,7 +95,7 @@ func (d *Draft) relocateNamed(ctx context.Context, name, extension string, desti
 		}
 	}
 	want := d.view.wantText()
-	if IsAttachment(cleaned) {
+	if format.Of(cleaned).Attachment {
 		want.Bytes = 0
 	}
 	file, err := d.claimWhole(ctx, cleaned, extension, want)
@@ -129,7 +132,7 @@ func (d *Draft) moveFile(ctx context.Context, file *File, to string) error {
 		return err
 	}
 	if found.Path == file.path && found.Target == "" { // the same file, perhaps in another letter case
-		found = store.Found{Entry: store.Entry{Path: path.Join(folderOf(file.path), path.Base(to))}}
+		found = store.Found{Entry: store.Entry{Path: path.Join(text.FolderOf(file.path), path.Base(to))}}
 	}
 	if found.Kind != store.Missing {
 		return taken(found)
@@ -146,7 +149,7 @@ func (d *Draft) moveFolder(ctx context.Context, from, to string) error {
 		return fault.InvalidArgument.Errorf("%q is a folder, which has no revision; leave ifRevision out", from)
 	case !guard.Reachable(to):
 		return hidden(to)
-	case inFolder(store.Fold(to), store.Fold(from)):
+	case text.InFolder(text.Fold(to), text.Fold(from)):
 		return fault.InvalidArgument.Errorf("the folder %q cannot move into itself; choose a place outside it", from)
 	case guard.Visible(from) && !guard.Writable(from):
 		return readOnly(from)
@@ -156,7 +159,7 @@ func (d *Draft) moveFolder(ctx context.Context, from, to string) error {
 		return err
 	}
 	if there == from && exists {
-		return d.respellFolder(ctx, from, path.Join(folderOf(from), path.Base(to)))
+		return d.respellFolder(ctx, from, path.Join(text.FolderOf(from), path.Base(to)))
 	}
 	if exists {
 		return taken(store.Found{Entry: store.Entry{Path: there}})
@@ -178,8 +181,8 @@ func (d *Draft) moveFolder(ctx context.Context, from, to string) error {
 		return err
 	}
 	// Whether a folder goes depends on the rules alone, or it would show what they hide.
-	for _, folder := range slices.Concat(d.view.vault.catalog.folders.Load().all, d.folders.Made) {
-		if (folder == from || inFolder(folder, from)) && d.view.guard.Owns(folder) && !slices.Contains(d.folders.Removed, folder) {
+	for _, folder := range slices.Concat(d.view.vault.catalog.Folders().All, d.folders.Made) {
+		if (folder == from || text.InFolder(folder, from)) && d.view.guard.Owns(folder) && !slices.Contains(d.folders.Removed, folder) {
 			if moved := to + strings.TrimPrefix(folder, from); d.view.guard.Writable(moved) {
 				if err := d.MakeFolder(ctx, moved); err != nil {
 					return err
@@ -197,7 +200,7 @@ func (d *Draft) moveFolder(ctx context.Context, from, to string) error {
 
 // filesIn tracks every visible file below folder.
 func (d *Draft) filesIn(ctx context.Context, folder string) ([]*File, error) {
-	outside := func(file string) bool { return !inFolder(file, folder) }
+	outside := func(file string) bool { return !text.InFolder(file, folder) }
 	if _, err := d.Gather(ctx, func(indexed *index.View) []string { return slices.DeleteFunc(slices.Clone(indexed.Paths()), outside) }); err != nil {
 		return nil, err
 	}
@@ -240,10 +243,10 @@ func (d *Draft) respellFolder(ctx context.Context, from, to string) error {
 	}
 	moved := map[string]string{}
 	for _, file := range paths {
-		if inFolder(file, from) {
+		if text.InFolder(file, from) {
 			moved[file] = to + strings.TrimPrefix(file, from)
 		}
 	}
 	resolver := index.NewResolver(paths)
-	return d.relink(ctx, &relinker{moved: moved, before: resolver, after: resolver, respelling: true})
+	return d.mendLinks(ctx, &relink.Move{Moved: moved, Before: resolver, After: resolver, Respelling: true})
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"unicode/utf8"
 
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 )
 
@@ -76,7 +76,7 @@ func effectOf(file journal.File, after []byte) Effect {
 	case file.From != file.To:
 		effect.Op, effect.From = "move", file.From
 	}
-	if !index.HasText(effect.Path) || !utf8.Valid(effect.Before) || !utf8.Valid(effect.After) {
+	if !format.HasText(effect.Path) || !utf8.Valid(effect.Before) || !utf8.Valid(effect.After) {
 		effect.Before, effect.After = nil, nil
 	}
 	return effect
@@ -93,17 +93,17 @@ type showing struct {
 // once that has happened. If required, the call fails when there is no app.
 func (d *Draft) Show(file *File, required bool) (opened *bool, err error) {
 	d.show = &showing{file: file, required: required}
-	if d.writer.backend != BackendCLI && required {
+	if d.writer.App == nil && required {
 		return nil, errNeedsApp("showing a file")
 	}
 	return &d.show.opened, nil
 }
 
 func (d *Draft) finishShowing(ctx context.Context, outcome *Outcome, dryRun bool) error {
-	if d.show == nil || d.writer.backend != BackendCLI {
+	if d.show == nil || d.writer.App == nil {
 		return nil
 	}
-	app, path := d.view.vault.routes.app, d.show.file.path
+	app, path := d.writer.App, d.show.file.path
 	outcome.Commands = append(outcome.Commands, app.ShowCommand(path))
 	if dryRun {
 		return nil

@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/route"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -22,7 +24,7 @@ type overlay struct {
 	resolver *index.Resolver // until a file next changes place
 }
 
-func newDraft(view *View, writer *writer) *Draft {
+func newDraft(view *View, writer *route.Writer) *Draft {
 	return &Draft{Settings: view.Settings, writer: writer, overlay: overlay{
 		view: view, byOrigin: map[string]*File{}, arrived: map[string]*File{}, seen: map[string]store.Found{},
 	}}
@@ -35,7 +37,7 @@ func (d *Draft) lookup(ctx context.Context, wanted string, want store.Want) (sto
 	if !d.view.guard.Visible(wanted) {
 		return store.Found{}, hidden(wanted)
 	}
-	if file := d.arrived[store.Fold(wanted)]; file != nil {
+	if file := d.arrived[text.Fold(wanted)]; file != nil {
 		return d.describe(ctx, file, want)
 	}
 	found, err := d.stored(ctx, wanted, want)
@@ -47,12 +49,12 @@ func (d *Draft) lookup(ctx context.Context, wanted string, want store.Want) (sto
 		described.Target = found.Target
 		return described, err
 	} else if file != nil {
-		return store.Found{Entry: store.Entry{Path: path.Join(folderOf(found.Path), path.Base(wanted))}}, nil
+		return store.Found{Entry: store.Entry{Path: path.Join(text.FolderOf(found.Path), path.Base(wanted))}}, nil
 	}
 	if found.Kind != store.Missing {
 		return found, nil
 	}
-	if file := d.arrived[store.Fold(found.Path)]; file != nil { // by way of a symlinked folder
+	if file := d.arrived[text.Fold(found.Path)]; file != nil { // by way of a symlinked folder
 		return d.describe(ctx, file, want)
 	}
 	return d.amongNewFolders(found)
@@ -75,11 +77,11 @@ func (d *Draft) stored(ctx context.Context, wanted string, want store.Want) (sto
 func (d *Draft) amongNewFolders(found store.Found) (store.Found, error) {
 	chain := append(slices.Clone(found.NewFolders), found.Path)
 	found.NewFolders = nil
-	parent := folderOf(chain[0])
+	parent := text.FolderOf(chain[0])
 	for i, next := range chain {
 		parent = path.Join(parent, path.Base(next))
-		folded := store.Fold(parent)
-		made := slices.IndexFunc(d.folders.Made, func(folder string) bool { return store.Fold(folder) == folded })
+		folded := text.Fold(parent)
+		made := slices.IndexFunc(d.folders.Made, func(folder string) bool { return text.Fold(folder) == folded })
 		switch last := i == len(chain)-1; {
 		case made >= 0:
 			if parent = d.folders.Made[made]; last {
@@ -133,7 +135,7 @@ func (d *Draft) track(found store.Found) *File {
 
 // at returns the tracked file that is now at exactly this path, or nil.
 func (d *Draft) at(now string) *File {
-	for _, file := range []*File{d.byOrigin[now], d.arrived[store.Fold(now)]} {
+	for _, file := range []*File{d.byOrigin[now], d.arrived[text.Fold(now)]} {
 		if file != nil && file.path == now {
 			return file
 		}
@@ -155,14 +157,14 @@ func (d *Draft) now(origin string) string {
 
 // place puts file at a free path.
 func (d *Draft) place(file *File, free store.Found) {
-	d.keepFolder(folderOf(free.Path))
+	d.keepFolder(text.FolderOf(free.Path))
 	d.folders.Made = append(d.folders.Made, free.NewFolders...)
 	d.relocate(file, free.Path)
 }
 
 // keepFolder calls off the removal of a folder, and of those above it, that is in use again.
 func (d *Draft) keepFolder(folder string) {
-	d.folders.Removed = slices.DeleteFunc(d.folders.Removed, func(removed string) bool { return removed == folder || inFolder(folder, removed) })
+	d.folders.Removed = slices.DeleteFunc(d.folders.Removed, func(removed string) bool { return removed == folder || text.InFolder(folder, removed) })
 }
 
 // dropFolder removes a folder whose files have all left.
@@ -177,10 +179,10 @@ func (d *Draft) dropFolder(folder string) {
 
 func (d *Draft) relocate(file *File, to string) {
 	d.resolver = nil
-	if d.arrived[store.Fold(file.path)] == file {
-		delete(d.arrived, store.Fold(file.path))
+	if d.arrived[text.Fold(file.path)] == file {
+		delete(d.arrived, text.Fold(file.path))
 	}
 	if file.path = to; to != "" && to != file.origin.Path {
-		d.arrived[store.Fold(to)] = file
+		d.arrived[text.Fold(to)] = file
 	}
 }

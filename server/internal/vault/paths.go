@@ -3,21 +3,22 @@ package vault
 import (
 	"path"
 	"runtime"
-	"slices"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 // The extensions by which a tool says what kind of file it works on.
 const (
 	AnyFile = ""
-	Note    = ".md"
-	Canvas  = ".canvas"
-	Base    = ".base"
+	Note    = format.Note
+	Canvas  = format.Canvas
+	Base    = format.Base
 )
 
 const (
@@ -25,30 +26,13 @@ const (
 	maxNameBytes = 255
 )
 
-var attachmentExtensions = []string{
-	".pdf", ".avif", ".bmp", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp",
-	".flac", ".m4a", ".mp3", ".ogg", ".wav", ".webm", ".3gp", ".mkv", ".mov", ".mp4", ".ogv",
-}
-
-// Extension returns a path's extension in lower case, with its dot.
-func Extension(name string) string { return strings.ToLower(path.Ext(name)) }
-
-// IsAttachment reports whether name is of a type that Obsidian shows as an attachment.
-func IsAttachment(name string) bool { return slices.Contains(attachmentExtensions, Extension(name)) }
-
-// namesFileType reports whether name ends in a type of file, rather than in
-// the likes of "v1.2" or "Node.js".
-func namesFileType(name string) bool {
-	return IsAttachment(name) || slices.Contains([]string{Note, Canvas, Base, ".txt"}, Extension(name))
-}
-
 // WithExtension adds extension to name unless it is there, and refuses a name
 // that is plainly of another type.
 func WithExtension(name, extension string) (string, error) {
 	switch {
-	case extension == AnyFile || Extension(name) == strings.ToLower(extension):
+	case extension == AnyFile || format.Extension(name) == strings.ToLower(extension):
 		return name, nil
-	case namesFileType(name):
+	case format.Known(name):
 		return "", fault.InvalidArgument.Errorf("%q is not a %s file, and this call cannot work on or change to another type; use the tool for that type, or file_move", name, extension)
 	}
 	return name + extension, nil
@@ -105,21 +89,11 @@ func checkNewName(name string) error {
 // SplitWikilink takes the brackets, subpath and display text from "[[Plan#Goals|x]]".
 // Any other name is returned as it is.
 func SplitWikilink(name string) (target, subpath string) {
-	inner, opened := strings.CutPrefix(strings.TrimPrefix(strings.TrimSpace(name), "!"), "[[")
-	inner, closed := strings.CutSuffix(inner, "]]")
-	if !opened || !closed {
+	link, ok := text.ParseWikilink(name)
+	if !ok {
 		return name, ""
 	}
-	inner, _, _ = strings.Cut(inner, "|")
-	target, subpath, _ = strings.Cut(strings.TrimSuffix(inner, `\`), "#")
-	return strings.TrimPrefix(strings.TrimSpace(target), "/"), strings.TrimSpace(subpath)
-}
-
-// folderOf returns the folder that holds file; the root is "".
-func folderOf(file string) string { return file[:max(strings.LastIndexByte(file, '/'), 0)] }
-
-func inFolder(file, folder string) bool {
-	return folder == "" || len(file) > len(folder) && file[len(folder)] == '/' && strings.HasPrefix(file, folder)
+	return strings.TrimPrefix(strings.TrimSpace(link.Target), "/"), strings.TrimSpace(strings.TrimPrefix(link.Subpath, "#"))
 }
 
 // Revision is the form of a file's hash that callers see.

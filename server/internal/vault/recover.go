@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/route"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -25,7 +26,7 @@ func (v *Vault) recoverAtStart(ctx context.Context) {
 		return
 	}
 	defer held.Release()
-	writer, err := v.routes.writer(ctx)
+	writer, err := v.writer(ctx)
 	if err == nil {
 		err = v.recover(context.WithoutCancel(ctx), held, writer)
 	}
@@ -35,7 +36,7 @@ func (v *Vault) recoverAtStart(ctx context.Context) {
 }
 
 // recover rolls back every change that a writer left open.
-func (v *Vault) recover(ctx context.Context, held *journal.Held, writer *writer) error {
+func (v *Vault) recover(ctx context.Context, held *journal.Held, writer *route.Writer) error {
 	for {
 		holder, entry, err := v.journal.Interrupted(held)
 		if entry == nil {
@@ -48,11 +49,6 @@ func (v *Vault) recover(ctx context.Context, held *journal.Held, writer *writer)
 		if err := writer.Settle(ctx, paths); err != nil {
 			return err
 		}
-		if writer.fallback != nil {
-			if err := writer.fallback.Settle(ctx, paths); err != nil {
-				return err
-			}
-		}
 		if err := v.rollBack(ctx, writer, entry); err != nil {
 			return err
 		}
@@ -64,8 +60,8 @@ func (v *Vault) recover(ctx context.Context, held *journal.Held, writer *writer)
 }
 
 // rollBack restores entry's files, and sets entry.Kept to those that are no longer ours to restore.
-func (v *Vault) rollBack(ctx context.Context, writer *writer, entry *journal.Entry) error {
-	defer v.catalog.distrust()
+func (v *Vault) rollBack(ctx context.Context, writer *route.Writer, entry *journal.Entry) error {
+	defer v.catalog.Distrust()
 	reversal, err := v.reverse(ctx, entry)
 	if err != nil {
 		return err
@@ -76,7 +72,7 @@ func (v *Vault) rollBack(ctx context.Context, writer *writer, entry *journal.Ent
 	}
 	kept := reversal.foreign
 	for _, step := range steps {
-		_, err := writer.apply(ctx, step.Step)
+		_, err := writer.Apply(ctx, step.Step)
 		// Waiting would not cure these, and one file must not block all writes for ever.
 		if errors.Is(err, store.ErrChanged) || errors.Is(err, store.ErrExists) || errors.Is(err, store.ErrNotFolder) || errors.Is(err, fs.ErrPermission) {
 			kept = append(kept, step.Path)

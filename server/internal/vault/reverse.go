@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
@@ -41,7 +41,7 @@ func (v *Vault) reverse(ctx context.Context, entry *journal.Entry) (*reversal, e
 	r.planFiles()
 	r.folders = journal.Folders{Made: entry.Folders.Removed, Removed: entry.Folders.Made}
 	for _, folder := range entry.Folders.Respelt {
-		found, err := v.routes.reader.Find(ctx, folder.To, store.Want{})
+		found, err := v.routes.Reader.Find(ctx, folder.To, store.Want{})
 		if err != nil {
 			return nil, explain(err, folder.To)
 		}
@@ -62,7 +62,7 @@ func (r *reversal) examine(ctx context.Context, v *Vault, path string, file jour
 	found, known := r.present[path]
 	if !known {
 		want := v.wantImage()
-		if onlyMoved && !index.HasText(path) && !journal.InTrash(file.From) {
+		if onlyMoved && !format.HasText(path) && !journal.InTrash(file.From) {
 			want.Bytes = 0
 		}
 		if found, err = v.look(ctx, path, want, anyCase); err != nil {
@@ -78,7 +78,7 @@ func (r *reversal) examine(ctx context.Context, v *Vault, path string, file jour
 
 // look returns what stands at path, spelt exactly so unless anyCase.
 func (v *Vault) look(ctx context.Context, path string, want store.Want, anyCase bool) (store.Found, error) {
-	found, err := v.routes.reader.Find(ctx, path, want)
+	found, err := v.routes.Reader.Find(ctx, path, want)
 	_, ambiguous := errors.AsType[*store.AmbiguousError](err)
 	switch {
 	case ambiguous, errors.Is(err, store.ErrNotFolder), errors.Is(err, store.ErrEvicted), errors.Is(err, fs.ErrPermission):

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/catalog"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
@@ -17,6 +19,15 @@ type change struct {
 
 // rewrites reports whether the file ends up with bytes that it did not have.
 func (c change) rewrites() bool { return c.To != "" && c.After != c.Before }
+
+// writesOf describes changes to the catalog.
+func writesOf(changes []change) []catalog.Write {
+	writes := make([]catalog.Write, len(changes))
+	for i, ch := range changes {
+		writes[i] = catalog.Write{From: ch.From, To: ch.To, Origin: ch.origin, Rewritten: ch.rewrites(), Data: ch.after}
+	}
+	return writes
+}
 
 // step is a store's step, and the index of the change that it serves; -1 for a folder's.
 type step struct {
@@ -38,7 +49,7 @@ func order(changes []change, folders journal.Folders) ([]change, []step, error) 
 		}
 		if ch.From != ch.To {
 			waiting = append(waiting, i)
-			held[store.Fold(ch.From)] = i
+			held[text.Fold(ch.From)] = i
 		}
 	}
 	delete(held, "")
@@ -48,10 +59,10 @@ func order(changes []change, folders journal.Folders) ([]change, []step, error) 
 	for len(waiting) > 0 {
 		blocked := slices.DeleteFunc(waiting, func(i int) bool {
 			ch := changes[i]
-			if holder, taken := held[store.Fold(ch.To)]; taken && holder != i {
+			if holder, taken := held[text.Fold(ch.To)]; taken && holder != i {
 				return false
 			}
-			delete(held, store.Fold(ch.From))
+			delete(held, text.Fold(ch.From))
 			steps = append(steps, step{ch.relocation(), i})
 			return true
 		})
@@ -66,7 +77,7 @@ func order(changes []change, folders journal.Folders) ([]change, []step, error) 
 func folderSteps(changes []change, folders journal.Folders) (steps []step) {
 	filled := map[string]bool{} // made along with something inside
 	fill := func(inside string) {
-		for folder := folderOf(inside); folder != "" && !filled[folder]; folder = folderOf(folder) {
+		for folder := text.FolderOf(inside); folder != "" && !filled[folder]; folder = text.FolderOf(folder) {
 			filled[folder] = true
 		}
 	}

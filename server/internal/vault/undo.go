@@ -11,6 +11,7 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
@@ -38,7 +39,7 @@ func (d *Draft) Undo(ctx context.Context, id string, mayUse MayUse) error {
 	case entry.Permanent:
 		return fault.Conflict.Errorf("change %s cannot be undone, because a hard delete erased its files; restore them from a backup", id)
 	case len(entry.Kept) > 0:
-		return fault.Conflict.Errorf("change %s was interrupted and is rolled back already; check by hand the files that were kept: %s", id, some(entry.Kept))
+		return fault.Conflict.Errorf("change %s was interrupted and is rolled back already; check by hand the files that were kept: %s", id, text.Some(entry.Kept))
 	}
 	for _, path := range slices.Concat(entry.Paths(), foldersOf(entry)) {
 		if d.view.guard.Visible(path) && !d.view.guard.Writable(path) { // the others are folders on the way
@@ -50,7 +51,7 @@ func (d *Draft) Undo(ctx context.Context, id string, mayUse MayUse) error {
 		return err
 	}
 	if changed := reversal.changedSince(); len(changed) > 0 {
-		return fault.Conflict.Errorf("changed since change %s: %s; undo the later changes first, or edit by hand", id, some(changed))
+		return fault.Conflict.Errorf("changed since change %s: %s; undo the later changes first, or edit by hand", id, text.Some(changed))
 	}
 	d.undoes, d.folders = id, reversal.folders
 	for _, tool := range append(slices.Clone(entry.Tools), entry.Tool) {
@@ -97,10 +98,10 @@ func (r *reversal) changedSince() []string {
 func (d *Draft) warnOfLaterLinks(ctx context.Context) error {
 	restored, filled := map[string]bool{}, map[string]bool{}
 	for _, file := range d.files {
-		restored[file.origin.Path], filled[store.Fold(file.path)] = true, true
+		restored[file.origin.Path], filled[text.Fold(file.path)] = true, true
 	}
 	emptied := slices.DeleteFunc(slices.Clone(d.files), func(file *File) bool {
-		return file.origin.Path == "" || journal.InTrash(file.origin.Path) || filled[store.Fold(file.origin.Path)]
+		return file.origin.Path == "" || journal.InTrash(file.origin.Path) || filled[text.Fold(file.origin.Path)]
 	})
 	if len(emptied) == 0 {
 		return nil
@@ -118,7 +119,7 @@ func (d *Draft) warnOfLaterLinks(ctx context.Context) error {
 		return nil
 	})
 	if slices.Sort(sources); len(sources) > 0 {
-		d.Warn("links to files that this undo removes or renames are left as they are, in %s; check them with unresolved_links", some(slices.Compact(sources)))
+		d.Warn("links to files that this undo removes or renames are left as they are, in %s; check them with unresolved_links", text.Some(slices.Compact(sources)))
 	}
 	return err
 }

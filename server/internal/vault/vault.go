@@ -1,6 +1,14 @@
-// Package vault is the only way from a tool to the user's files. A View reads
-// what one caller may see. A Draft plans a change in memory, under the vault's
-// lock and from fresh bytes; View.Change then journals and applies it.
+// Package vault is the only way from a tool to the user's files.
+//
+// A View reads what one caller may see, for one call: what the caller's path
+// rules hide does not exist in it. A Draft lies over a view, and collects a
+// change in memory, from fresh bytes. View.Change orders the draft into steps,
+// records the old bytes in the journal, and has a store apply the steps. A dry
+// run stops before the journal. Undo and crash recovery both work out, from a
+// journal entry and what the files hold now, the way back.
+//
+// The packages beneath it each do one part: catalog keeps the index fresh,
+// relink mends references, settings reads .obsidian, and route picks the store.
 package vault
 
 import (
@@ -13,10 +21,18 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/cli"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/app"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/catalog"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/route"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/settings"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
+)
+
+// The routes that a write can take.
+const (
+	BackendCLI   = route.CLI
+	BackendFiles = route.Files
 )
 
 // Options say which vault to open, and how to treat it.
@@ -45,53 +61,45 @@ type Vault struct {
 
 	options Options
 	private []string // those of options.Private that lie in the vault, from its root
-	routes  *routes
-	catalog *catalog
+	routes  *route.Routes
+	catalog *catalog.Catalog
 	journal *journal.Journal
 	lock    *journal.Lock
 
 	excluded excludedFiles
 
-	mu     sync.Mutex
-	sights map[*policy.Guard]*sight
+	mu       sync.Mutex
+	accesses map[*policy.Guard]*access
 }
 
-// sight is the vault as one set of path rules shows it.
-type sight struct {
+// access is one set of path rules and the part of the index that they show.
+type access struct {
 	guard *policy.Guard
 	scope *index.Scope
 }
 
 // Open finds the vault and rolls back any change that a crash left half done.
 func Open(ctx context.Context, options Options) (*Vault, error) {
-	client := options.CLI
-	if options.Backend == BackendFiles {
-		client = nil
-	}
-	target, err := app.Discover(ctx, client, options.Named)
-	if err != nil {
-		return nil, fault.AppUnavailable.Errorf("%w", err)
-	}
-	root := RealPath(target.Root)
-	routes, err := openRoutes(ctx, options, target, root)
+	routes, err := route.Open(ctx, options.Named, options.Backend, options.CLI)
 	if err != nil {
 		return nil, err
 	}
+	root := routes.Root
 	v := &Vault{
-		Name: target.Name, Root: root, options: options, routes: routes,
-		journal: journal.New(options.StateDir, root, options.Journal),
-		lock:    journal.NewLock(options.LockDir, root),
-		sights:  map[*policy.Guard]*sight{},
+		Name: routes.Name, Root: root, options: options, routes: routes,
+		journal:  journal.New(options.StateDir, root, options.Journal),
+		lock:     journal.NewLock(options.LockDir, root),
+		accesses: map[*policy.Guard]*access{},
 	}
 	for _, private := range options.Private {
-		for _, spelling := range []string{RealPath(private), filepath.Join(RealPath(filepath.Dir(private)), filepath.Base(private))} {
-			if inside, ok := Below(root, spelling); ok {
+		for _, spelling := range []string{store.RealPath(private), filepath.Join(store.RealPath(filepath.Dir(private)), filepath.Base(private))} {
+			if inside, ok := store.Below(root, spelling); ok {
 				v.private = append(v.private, filepath.ToSlash(inside))
 			}
 		}
 	}
 	v.private = slices.Compact(v.private)
-	v.catalog = newCatalog(routes.reader, options.Guard.Hiding(v.private...), options.NoteBytes, options.Logger)
+	v.catalog = catalog.New(routes.Reader, options.Guard.Hiding(v.private...), options.NoteBytes, options.Logger)
 	if !options.ReadOnly {
 		v.recoverAtStart(ctx)
 	}
@@ -100,7 +108,7 @@ func Open(ctx context.Context, options Options) (*Vault, error) {
 
 // Index brings the index up to date, filling it if need be.
 func (v *Vault) Index(ctx context.Context) error {
-	return v.catalog.refresh(ctx, time.Now().Add(-sweepInterval))
+	return explain(v.catalog.Refresh(ctx, time.Now().Add(-catalog.SweepInterval)), "")
 }
 
 // View returns the vault as caller sees it, for one call. Callers with the
@@ -108,26 +116,26 @@ func (v *Vault) Index(ctx context.Context) error {
 func (v *Vault) View(caller policy.Caller, guard *policy.Guard) *View {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	seen := v.sights[guard]
+	seen := v.accesses[guard]
 	if seen == nil {
-		seen = &sight{guard: guard.Hiding(v.private...)}
+		seen = &access{guard: guard.Hiding(v.private...)}
 		var visible func(string) bool
 		if guard != v.options.Guard {
 			visible = seen.guard.Visible
 		}
-		seen.scope = v.catalog.index.Scope(visible)
-		v.sights[guard] = seen
+		seen.scope = v.catalog.Scope(visible)
+		v.accesses[guard] = seen
 	}
-	return &View{Settings: &Settings{reader: v.routes.reader}, vault: v, caller: caller, began: time.Now(), sight: seen}
+	return &View{Settings: settings.New(v.readSettings), vault: v, caller: caller, began: time.Now(), access: seen}
 }
 
-// RealPath resolves the symlinks in as much of path as exists.
-func RealPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(RealPath(parent), filepath.Base(path))
-	}
-	return path
+func (v *Vault) readSettings(ctx context.Context) (map[string][]byte, error) {
+	files, err := v.routes.Reader.Settings(ctx)
+	return files, explain(err, "the vault's settings")
+}
+
+// writer returns the route that a write takes now.
+func (v *Vault) writer(ctx context.Context) (*route.Writer, error) {
+	writer, err := v.routes.Writer(ctx)
+	return writer, explain(err, "")
 }

@@ -10,16 +10,21 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/catalog"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/progress"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/settings"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
 // View is the vault as one caller sees it, during one call. What the caller's
 // rules hide does not exist in it.
 type View struct {
-	*Settings
-	*sight
+	*settings.Settings
+	*access
 	vault  *Vault
 	caller policy.Caller
 	began  time.Time
@@ -42,7 +47,7 @@ func (v *View) Visible(path string) bool { return v.guard.Visible(path) }
 // Query runs read on the up-to-date index. The warnings name, in one notice,
 // what the index could not read.
 func (v *View) Query(ctx context.Context, read func(*index.View) error) (warnings []string, err error) {
-	return v.query(ctx, sweepInterval, read)
+	return v.query(ctx, catalog.SweepInterval, read)
 }
 
 func (v *View) query(ctx context.Context, maxAge time.Duration, read func(*index.View) error) (warnings []string, err error) {
@@ -54,13 +59,13 @@ func (v *View) query(ctx context.Context, maxAge time.Duration, read func(*index
 		for _, file := range indexed.Skipped() {
 			skipped = append(skipped, fmt.Sprintf("%q (%s)", file.Path, file.Reason))
 		}
-		for _, folder := range v.vault.catalog.folders.Load().unreadable {
+		for _, folder := range v.vault.catalog.Folders().Unreadable {
 			if v.guard.Visible(folder) {
 				skipped = append(skipped, fmt.Sprintf("%q (the folder cannot be read)", folder))
 			}
 		}
 		if len(skipped) > 0 {
-			warnings = []string{fmt.Sprintf("skipped %d that could not be read: %s", len(skipped), some(skipped))}
+			warnings = []string{fmt.Sprintf("skipped %d that could not be read: %s", len(skipped), text.Some(skipped))}
 		}
 		return read(indexed)
 	})
@@ -69,38 +74,31 @@ func (v *View) query(ctx context.Context, maxAge time.Duration, read func(*index
 
 func (v *View) refresh(ctx context.Context, maxAge time.Duration) error {
 	if v.guard.Restricted() {
-		ctx = WithProgress(ctx, nil) // its counts include hidden files
+		ctx = progress.With(ctx, nil) // its counts include hidden files
 	}
 	if maxAge == 0 {
 		v.began = time.Now()
 	}
 	// Counting from the call's start keeps a slow sweep from being made twice for it.
-	return v.vault.catalog.refresh(ctx, v.began.Add(-maxAge))
-}
-
-// some joins the first few items of a list that may be long.
-func some(items []string) string {
-	const shown = 5
-	if len(items) <= shown {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+	return explain(v.vault.catalog.Refresh(ctx, v.began.Add(-maxAge)), "")
 }
 
 // AllPaths returns the visible files, sorted. It is for checking many paths at once,
 // which would otherwise cost the CLI a call each.
-func (v *View) AllPaths(ctx context.Context) ([]string, error) { return v.paths(ctx, sweepInterval) }
+func (v *View) AllPaths(ctx context.Context) ([]string, error) {
+	return v.paths(ctx, catalog.SweepInterval)
+}
 
 // paths returns the visible files, sorted, without waiting for a first index.
 func (v *View) paths(ctx context.Context, maxAge time.Duration) (paths []string, err error) {
-	if v.vault.catalog.filled() {
+	if v.vault.catalog.Filled() {
 		_, err = v.query(ctx, maxAge, func(indexed *index.View) error {
 			paths = slices.Clone(indexed.Paths())
 			return nil
 		})
 		return paths, err
 	}
-	files, _, err := v.vault.catalog.list(ctx)
+	files, _, err := v.vault.catalog.List(ctx)
 	for _, file := range files {
 		if v.guard.Visible(file.Path) {
 			paths = append(paths, file.Path)
@@ -112,12 +110,12 @@ func (v *View) paths(ctx context.Context, maxAge time.Duration) (paths []string,
 
 // Complete returns the files of one type whose path holds typed, those that start with it first.
 func (v *View) Complete(ctx context.Context, typed, extension string) ([]string, error) {
-	paths, err := v.paths(ctx, sweepInterval)
-	typed = store.Fold(typed)
+	paths, err := v.paths(ctx, catalog.SweepInterval)
+	typed = text.Fold(typed)
 	var starting, holding []string
 	for _, path := range paths {
-		switch at := strings.Index(store.Fold(path), typed); {
-		case at < 0 || Extension(path) != extension:
+		switch at := strings.Index(text.Fold(path), typed); {
+		case at < 0 || format.Extension(path) != extension:
 		case at == 0:
 			starting = append(starting, path)
 		default:
@@ -136,10 +134,10 @@ func (v *View) Folder(ctx context.Context, name string) (string, error) {
 	if !v.guard.Reachable(folder) {
 		return "", hidden(folder)
 	}
-	if err := v.refresh(ctx, sweepInterval); err != nil {
+	if err := v.refresh(ctx, catalog.SweepInterval); err != nil {
 		return "", err
 	}
-	known := v.vault.catalog.folders.Load().all
+	known := v.vault.catalog.Folders().All
 	if _, found := slices.BinarySearch(known, folder); found && v.guard.Visible(folder) {
 		return folder, nil
 	}

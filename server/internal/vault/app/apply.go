@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -104,7 +105,7 @@ func (s *Store) stepRequest(step store.Step) (request, error) {
 		}
 		return s.request(replaceBytesSnippet, in, data), nil
 	case store.Move:
-		in.To, in.Hash, in.Plain, in.Recase = step.To, step.Hash, isPlain(step.To), store.Fold(step.Path) == store.Fold(step.To)
+		in.To, in.Hash, in.Plain, in.Recase = step.To, step.Hash, isPlain(step.To), text.Fold(step.Path) == text.Fold(step.To)
 		return s.request(moveSnippet, in, nil), checkPath(step.To)
 	case store.Remove:
 		in.Hash = step.Hash

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/cli"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -120,7 +121,7 @@ func vaultsNamed(vaults []cli.Vault, name string) []cli.Vault {
 	var fits []cli.Vault
 	for _, vault := range vaults {
 		seen := slices.ContainsFunc(fits, func(fit cli.Vault) bool { return fit.Path == vault.Path })
-		if !seen && (vault.ID == name || store.Fold(filepath.Base(vault.Path)) == store.Fold(name)) {
+		if !seen && (vault.ID == name || text.Fold(filepath.Base(vault.Path)) == text.Fold(name)) {
 			fits = append(fits, vault)
 		}
 	}

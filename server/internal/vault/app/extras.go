@@ -136,11 +136,6 @@ func (s *Store) EvalCommand(code string) []string {
 	return []string{s.address(), "eval", "code=" + code}
 }
 
-// A ScriptError is an exception thrown by the code given to Eval.
-type ScriptError string
-
-func (e ScriptError) Error() string { return "the code threw: " + string(e) }
-
 // Eval runs a caller's JavaScript, once, and returns what it logged and then
 // its value. Code that one command line cannot hold gives ErrTooLarge.
 func (s *Store) Eval(ctx context.Context, code string) (string, error) {
@@ -149,7 +144,7 @@ func (s *Store) Eval(ctx context.Context, code string) (string, error) {
 		return "", fmt.Errorf("%w: the code is %d bytes longer than Obsidian's command line takes safely", store.ErrTooLarge, -room)
 	}
 	if strings.ContainsRune(code, 0) {
-		return "", ScriptError("a command line cannot hold a NUL character")
+		return "", store.ScriptError("a command line cannot hold a NUL character")
 	}
 	if err := s.checkAddress(ctx); err != nil {
 		return "", err
@@ -182,7 +177,7 @@ func evalResult(output string) (string, error) {
 	text := result.String()
 	for line := range strings.Lines(text) {
 		if class, _, ok := strings.Cut(line, "Error: "); !returned && ok && !strings.Contains(class, " ") {
-			return "", ScriptError(fmt.Sprintf("%.2000s", text))
+			return "", store.ScriptError(fmt.Sprintf("%.2000s", text))
 		}
 	}
 	return text, nil

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/app"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/app/apptest"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
@@ -63,7 +62,7 @@ func TestEval(t *testing.T) {
 		}
 	}
 	_, err := r.store.Eval(t.Context(), "console.log('a'); throw new Error('boom')")
-	if thrown, ok := errors.AsType[app.ScriptError](err); !ok || !strings.Contains(string(thrown), "boom") {
+	if thrown, ok := errors.AsType[store.ScriptError](err); !ok || !strings.Contains(string(thrown), "boom") {
 		t.Errorf("an exception gives %v", err)
 	}
 	_, err = r.store.Eval(t.Context(), strings.Repeat("1;", 2000))

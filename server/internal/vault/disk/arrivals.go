@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -26,7 +27,7 @@ func (s *Store) locateFree(wanted string) (at location, arrived func(), err erro
 	s.mu.Unlock()
 
 	current := known != nil && known.taken != nil && known.stamp == s.stampOf(known.real)
-	if current && !known.taken[store.Fold(name)] {
+	if current && !known.taken[text.Fold(name)] {
 		at.Path, at.real = wanted, path.Join(known.real, name)
 	} else if at, err = s.locate(wanted); err != nil {
 		return location{}, nil, err
@@ -35,7 +36,7 @@ func (s *Store) locateFree(wanted string) (at location, arrived func(), err erro
 		next := &arrivals{real: path.Dir(at.real)}
 		if current {
 			next.taken = known.taken
-			next.taken[store.Fold(name)] = true
+			next.taken[text.Fold(name)] = true
 		} else if known != nil {
 			next.taken = s.foldedNames(next.real)
 		}
@@ -61,7 +62,7 @@ func (s *Store) foldedNames(folder string) map[string]bool {
 	}
 	names := make(map[string]bool, len(listed.children))
 	for _, c := range listed.children {
-		names[store.Fold(path.Base(c.path))] = true
+		names[text.Fold(path.Base(c.path))] = true
 	}
 	return names
 }

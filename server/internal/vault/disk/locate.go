@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -111,7 +112,7 @@ func (s *Store) match(folder, segment string) (child, fs.FileInfo, error) {
 	var (
 		fits    []child
 		choices []string
-		folded  = store.Fold(segment)
+		folded  = text.Fold(segment)
 	)
 	for _, c := range listed.children {
 		name := path.Base(c.path)
@@ -119,7 +120,7 @@ func (s *Store) match(folder, segment string) (child, fs.FileInfo, error) {
 			fits = []child{c}
 			break
 		}
-		if store.Fold(name) == folded && (name == c.name || !listed.has(name)) {
+		if text.Fold(name) == folded && (name == c.name || !listed.has(name)) {
 			fits, choices = append(fits, c), append(choices, c.path)
 		}
 	}

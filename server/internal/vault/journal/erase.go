@@ -4,7 +4,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 // commitErasing closes a change that holds hard deletes, having erased those
@@ -15,7 +15,7 @@ func (j *Journal) commitErasing(entry *Entry) error {
 	erased := trail{}
 	for i, file := range entry.Files {
 		if file.To == "" {
-			erased[store.Fold(file.From)] = true
+			erased[text.Fold(file.From)] = true
 			closed.strip(i)
 		}
 	}
@@ -41,12 +41,12 @@ type trail map[string]bool
 // backThrough returns the indexes of the erased files within entry, and moves the trail to before it.
 func (t trail) backThrough(entry *Entry) (erased []int) {
 	// Of two files that swap places, one is recorded as removed and created.
-	created := slices.ContainsFunc(entry.Files, func(file File) bool { return file.From == "" && t[store.Fold(file.To)] })
+	created := slices.ContainsFunc(entry.Files, func(file File) bool { return file.From == "" && t[text.Fold(file.To)] })
 	var others []string
 	for i, file := range entry.Files {
-		from := store.Fold(file.From)
+		from := text.Fold(file.From)
 		switch {
-		case t[store.Fold(file.To)], created && file.To == "":
+		case t[text.Fold(file.To)], created && file.To == "":
 			erased = append(erased, i)
 		case !t[from]:
 		case file.To == "" || InTrash(file.To) || len(entry.Kept) > 0: // it may have come back by hand
@@ -60,7 +60,7 @@ func (t trail) backThrough(entry *Entry) (erased []int) {
 	}
 	for _, i := range erased {
 		if from := entry.Files[i].From; from != "" {
-			t[store.Fold(from)] = true
+			t[text.Fold(from)] = true
 		}
 	}
 	return erased

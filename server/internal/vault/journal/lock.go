@@ -9,6 +9,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -99,5 +100,5 @@ func spelling(root string) string {
 	if runtime.GOOS == "linux" {
 		return root
 	}
-	return store.Fold(root)
+	return text.Fold(root)
 }

@@ -28,3 +28,8 @@ type AmbiguousError struct{ Choices []string }
 func (e *AmbiguousError) Error() string {
 	return "several paths fit: " + strings.Join(e.Choices, ", ")
 }
+
+// A ScriptError is an exception thrown by the code given to App.Eval.
+type ScriptError string
+
+func (e ScriptError) Error() string { return "the code threw: " + string(e) }

@@ -1,4 +1,7 @@
-package vault
+// Package settings says what a vault's own settings folder, usually .obsidian,
+// holds: the settings of Obsidian and its plugins, typed and with their defaults
+// filled in. That folder is read and never written.
+package settings
 
 import (
 	"cmp"
@@ -10,17 +13,23 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
 // Settings reads the vault's own Obsidian settings, once per call.
 type Settings struct {
-	reader store.Store
-	raw    map[string][]byte
+	load func(context.Context) (map[string][]byte, error)
+	raw  map[string][]byte
 }
 
-// AppSettings is app.json.
-type AppSettings struct {
+// New returns settings that call load, for the files by name, when they are first needed.
+func New(load func(context.Context) (map[string][]byte, error)) *Settings {
+	return &Settings{load: load}
+}
+
+// App is app.json.
+type App struct {
 	AttachmentFolderPath string   `json:"attachmentFolderPath"`
 	NewFileLocation      string   `json:"newFileLocation"`
 	NewFileFolderPath    string   `json:"newFileFolderPath"`
@@ -29,30 +38,30 @@ type AppSettings struct {
 	UserIgnoreFilters    []string `json:"userIgnoreFilters"`
 }
 
-// DailySettings is daily-notes.json, with its defaults filled in.
-type DailySettings struct {
+// Daily is daily-notes.json, with its defaults filled in.
+type Daily struct {
 	Folder   string `json:"folder"`
 	Format   string `json:"format"`
 	Template string `json:"template"`
 }
 
-// TemplateSettings is templates.json, with its defaults filled in.
-type TemplateSettings struct {
+// Templates is templates.json, with its defaults filled in.
+type Templates struct {
 	Folder     string `json:"folder"`
 	DateFormat string `json:"dateFormat"`
 	TimeFormat string `json:"timeFormat"`
 }
 
 // App returns the settings of files and links.
-func (s *Settings) App(ctx context.Context) (AppSettings, error) {
-	var settings AppSettings
+func (s *Settings) App(ctx context.Context) (App, error) {
+	var settings App
 	err := s.decode(ctx, "app.json", &settings)
 	return settings, err
 }
 
 // Daily returns the settings of daily notes.
-func (s *Settings) Daily(ctx context.Context) (DailySettings, error) {
-	var settings DailySettings
+func (s *Settings) Daily(ctx context.Context) (Daily, error) {
+	var settings Daily
 	err := s.decode(ctx, "daily-notes.json", &settings)
 	settings.Folder, settings.Template = trimFolder(settings.Folder), trimFolder(settings.Template)
 	settings.Format = cmp.Or(strings.TrimSpace(settings.Format), "YYYY-MM-DD")
@@ -60,8 +69,8 @@ func (s *Settings) Daily(ctx context.Context) (DailySettings, error) {
 }
 
 // Templates returns the settings of templates.
-func (s *Settings) Templates(ctx context.Context) (TemplateSettings, error) {
-	var settings TemplateSettings
+func (s *Settings) Templates(ctx context.Context) (Templates, error) {
+	var settings Templates
 	err := s.decode(ctx, "templates.json", &settings)
 	settings.Folder = trimFolder(settings.Folder)
 	settings.DateFormat, settings.TimeFormat = cmp.Or(settings.DateFormat, "YYYY-MM-DD"), cmp.Or(settings.TimeFormat, "HH:mm")
@@ -90,9 +99,9 @@ func (s *Settings) TasksUseDataview(ctx context.Context) (bool, error) {
 // decode refuses a broken file, since its defaults would put notes in the wrong place.
 func (s *Settings) decode(ctx context.Context, name string, into any) error {
 	if s.raw == nil {
-		files, err := s.reader.Settings(ctx)
+		files, err := s.load(ctx)
 		if err != nil {
-			return explain(err, "the vault's settings")
+			return err
 		}
 		s.raw = files
 	}
@@ -108,7 +117,7 @@ func (s *Settings) decode(ctx context.Context, name string, into any) error {
 
 // NewNoteFolder returns where the vault puts new notes. With no note on screen
 // to go by, "the current folder" is the root.
-func (a AppSettings) NewNoteFolder() string {
+func (a App) NewNoteFolder() string {
 	if a.NewFileLocation == "folder" {
 		return trimFolder(a.NewFileFolderPath)
 	}
@@ -116,9 +125,9 @@ func (a AppSettings) NewNoteFolder() string {
 }
 
 // AttachmentFolder returns where the vault puts the attachments of a note.
-func (a AppSettings) AttachmentFolder(note string) string {
+func (a App) AttachmentFolder(note string) string {
 	if setting := strings.TrimSpace(a.AttachmentFolderPath); setting == "." || strings.HasPrefix(setting, "./") {
-		return trimFolder(path.Join("/", folderOf(note), setting))
+		return trimFolder(path.Join("/", text.FolderOf(note), setting))
 	}
 	return trimFolder(a.AttachmentFolderPath)
 }

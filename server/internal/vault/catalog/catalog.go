@@ -1,0 +1,99 @@
+// Package catalog keeps an index in step with a store.
+//
+// Nothing polls and nothing watches. A query calls Refresh, which sweeps the
+// store's sizes and times if the last sweep is too old, and reads what differs.
+// Callers that arrive during a sweep share it. The server's own writes are
+// recorded, and taken in at the next query, so that no write waits for the index.
+package catalog
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
+)
+
+const (
+	// SweepInterval is how stale the index may be about changes made by others.
+	SweepInterval    = time.Second
+	progressInterval = 200 * time.Millisecond
+	// unsure is a stamp that no file has, so that the next sweep reads the file again.
+	unsure = -1
+)
+
+// Catalog is one vault's index and the state of its sweeps. It does nothing until asked.
+type Catalog struct {
+	index     *index.Index
+	reader    store.Store
+	guard     *policy.Guard
+	noteBytes int64
+	logger    *slog.Logger
+
+	mu      sync.Mutex
+	running *sweep
+	sweptAt time.Time // when the last whole sweep began
+	folders atomic.Pointer[Folders]
+	// agreed is a listing that the index is known to match, or nil. A running sweep owns it.
+	agreed []store.Entry
+
+	// Our own writes wait here for the next query, so that no write waits for the index.
+	writtenMu sync.Mutex
+	written   map[string]*writtenFile // nil for a file that is gone
+}
+
+// Folders lists the vault's folders, hidden ones included. All is sorted.
+type Folders struct{ All, Unreadable []string }
+
+// New returns an empty catalog of what guard shows.
+func New(reader store.Store, guard *policy.Guard, noteBytes int64, logger *slog.Logger) *Catalog {
+	return &Catalog{index: index.New(), reader: reader, guard: guard, noteBytes: noteBytes, logger: logger}
+}
+
+// Scope returns the part of the index that visible shows; nil is all of it.
+func (c *Catalog) Scope(visible func(path string) bool) *index.Scope { return c.index.Scope(visible) }
+
+// Folders returns the folders at the last sweep, which must have been made.
+func (c *Catalog) Folders() *Folders { return c.folders.Load() }
+
+// Filled reports whether a first sweep has finished.
+func (c *Catalog) Filled() bool { return c.folders.Load() != nil }
+
+// Refresh returns once the index holds all our writes, and all others' up to needed.
+func (c *Catalog) Refresh(ctx context.Context, needed time.Time) error {
+	for {
+		c.mu.Lock()
+		if c.running == nil {
+			c.takeInWritten()
+			if !c.sweptAt.Before(needed) {
+				c.mu.Unlock()
+				return nil
+			}
+			c.running = &sweep{done: make(chan struct{})}
+			// Others may come to wait for this sweep, so it outlives its first caller.
+			go c.run(context.WithoutCancel(ctx), c.running)
+		}
+		running := c.running
+		c.mu.Unlock()
+		if !c.Filled() {
+			running.report(ctx)
+		}
+		if err := running.wait(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// List returns the store's files and folders, hidden ones included.
+func (c *Catalog) List(ctx context.Context) ([]index.File, *Folders, error) {
+	entries, err := c.reader.List(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	files, found := sortOut(entries)
+	return files, found, nil
+}

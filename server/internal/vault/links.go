@@ -1,0 +1,103 @@
+package vault
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path"
+	"slices"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/relink"
+)
+
+// keepingLinks runs move, which relocates files, and then mends the links.
+func (d *Draft) keepingLinks(ctx context.Context, files []*File, move func() error) error {
+	origins := make([]string, len(files))
+	for i, file := range files {
+		origins[i] = file.path
+	}
+	// Waiting for the index first lets one sweep serve every question below.
+	if _, err := d.Gather(ctx, func(*index.View) []string { return nil }); err != nil {
+		return err
+	}
+	r := &relink.Move{Moved: map[string]string{}}
+	var err error
+	if r.Before, err = d.Resolver(ctx); err != nil {
+		return err
+	}
+	if err := move(); err != nil {
+		return err
+	}
+	for i, file := range files {
+		if file.path != origins[i] {
+			r.Moved[origins[i]] = file.path
+		}
+	}
+	if r.After, err = d.Resolver(ctx); err != nil {
+		return err
+	}
+	return d.mendLinks(ctx, r)
+}
+
+// mendLinks rewrites the files whose references the move would break.
+func (d *Draft) mendLinks(ctx context.Context, r *relink.Move) error {
+	if d.view.guard.Restricted() {
+		d.Warn("path rules apply: any hidden files were left alone, and links in them or to them may now be broken")
+	}
+	if len(r.Moved) == 0 {
+		return nil
+	}
+	settings, err := d.App(ctx)
+	if err != nil {
+		return err
+	}
+	r.LinkFormat = settings.NewLinkFormat
+	var names []string
+	movedFrom := map[string]string{}
+	for from, to := range r.Moved {
+		names, movedFrom[to] = append(names, path.Base(from), path.Base(to)), from
+	}
+	slices.Sort(names)
+	files, err := d.Gather(ctx, func(indexed *index.View) []string { return indexed.Mentioning(slices.Compact(names)...) })
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		text, err := r.Rewrite(file.Text(), cmp.Or(movedFrom[file.path], file.path), file.path)
+		if unparsed, ok := errors.AsType[format.UnparsedError](err); ok {
+			d.Warn("%q is not valid (%v), so any links in it were left as they are", file.path, unparsed)
+			continue
+		}
+		if err != nil {
+			return fault.InvalidArgument.Errorf("the move would break a link in %q: %w; choose a name without # ^ | [ ] or %%%%", file.path, err)
+		}
+		if err := file.SetText(text); err != nil {
+			coded := fault.From(err)
+			return coded.Code.Errorf("the move must update a link in %q, but %w", file.path, coded.Cause)
+		}
+	}
+	return nil
+}
+
+// Embed returns an embed of file for the note at from, in the vault's link style.
+func (d *Draft) Embed(ctx context.Context, file, from, display string) (string, error) {
+	settings, err := d.App(ctx)
+	if err != nil {
+		return "", err
+	}
+	resolver, err := d.Resolver(ctx)
+	if err != nil {
+		return "", err
+	}
+	style := relink.Style{Format: settings.NewLinkFormat, Extension: settings.UseMarkdownLinks}
+	target, _ := style.Target(resolver, file, from)
+	embed := markdown.FormatLink(target, display, true, settings.UseMarkdownLinks)
+	if links := markdown.Scan(embed).Links; target == "" || len(links) != 1 || links[0].Target != target {
+		return "", fault.InvalidArgument.Errorf("no link can reach %q; give it a name without # ^ | [ ] or %%%%", file)
+	}
+	return embed, nil
+}
