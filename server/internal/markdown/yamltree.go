@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 // Limits that keep time and memory in line with the size of a note.
@@ -35,19 +36,19 @@ type node struct {
 
 // treeBuilder adds byte offsets to yaml.v3's nodes, which know only where they start.
 type treeBuilder struct {
-	text                 string // the note up to the end of the YAML
-	offset, line, column int    // a cursor; nodes are visited in file order
-	anchors              map[*yaml.Node]*node
-	aliased              int
+	text    string // the note up to the end of the YAML
+	cursor  *text.YAMLCursor
+	anchors map[*yaml.Node]*node
+	aliased int
 }
 
 // parseYAML reads frontmatter. The root it returns is a map.
-func parseYAML(text string, span Span) (*node, error) {
+func parseYAML(note string, span Span) (*node, error) {
 	if span.End-span.Start > maxFrontmatter {
 		return nil, fmt.Errorf("it is larger than %d bytes", maxFrontmatter)
 	}
 	// The added line makes the parser's line numbers those of the note.
-	decoder := yaml.NewDecoder(strings.NewReader("\n" + span.In(text)))
+	decoder := yaml.NewDecoder(strings.NewReader("\n" + span.In(note)))
 	var document, extra yaml.Node
 	empty := &node{value: Value{Kind: Map}, block: true}
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -58,7 +59,8 @@ func parseYAML(text string, span Span) (*node, error) {
 	if err := decoder.Decode(&extra); !errors.Is(err, io.EOF) {
 		return nil, errors.New("text follows the end of the properties")
 	}
-	b := treeBuilder{text: text[:span.End], offset: span.Start, line: 2, column: 1, anchors: map[*yaml.Node]*node{}}
+	note = note[:span.End]
+	b := treeBuilder{text: note, cursor: text.NewYAMLCursor(note, span.Start, 2), anchors: map[*yaml.Node]*node{}}
 	root, err := b.build(document.Content[0], 0)
 	if err == nil && root.value.Kind != Map {
 		return nil, errors.New(`it must be a map of "name: value" lines`)
@@ -70,7 +72,7 @@ func (b *treeBuilder) build(y *yaml.Node, depth int) (*node, error) {
 	if depth > maxNesting {
 		return nil, errTooDeep
 	}
-	start := b.seek(y.Line, y.Column)
+	start := b.cursor.Seek(y.Line, y.Column)
 	if y.Kind == yaml.AliasNode {
 		return b.alias(y, start, depth)
 	}
@@ -205,19 +207,6 @@ func (b *treeBuilder) skipFiller(i int, also string) int {
 		}
 		_, i = lineEnd(b.text, i)
 	}
-}
-
-// seek turns the parser's line and column, which counts characters, into an offset.
-func (b *treeBuilder) seek(line, column int) int {
-	for b.offset < len(b.text) && (b.line < line || b.line == line && b.column < column) {
-		r, size := utf8.DecodeRuneInString(b.text[b.offset:])
-		b.offset += size
-		b.column++
-		if r == '\n' || r == '\u0085' || r == '\u2028' || r == '\u2029' || r == '\r' && byteAt(b.text, b.offset) != '\n' {
-			b.line, b.column = b.line+1, 1
-		}
-	}
-	return b.offset
 }
 
 // decodeScalar reads one quoted scalar.

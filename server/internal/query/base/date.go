@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 )
 
 const (
@@ -43,21 +45,11 @@ func parseDate(s string, zone *time.Location) (date, bool) {
 	return date{}, false
 }
 
-// midnight is the start, in zone, of the day that t's own clock shows.
 func midnight(t time.Time, zone *time.Location) date {
-	start := time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, zone)
-	if start.Day() != t.Day() { // the clocks went forward at midnight
-		start = start.Add(time.Hour)
-	}
-	return date{Time: start}
+	return date{Time: query.Midnight(t, zone)}
 }
 
-func (d date) String() string {
-	if d.hasTime {
-		return d.Format("2006-01-02T15:04:05")
-	}
-	return d.Format(time.DateOnly)
-}
+func (d date) String() string { return query.DateText(d.Time, d.hasTime) }
 
 func (d date) field(name string) Value {
 	value, known := map[string]int{
@@ -80,15 +72,9 @@ func (d date) add(span duration) date {
 	millis := span.millis + partDay*dayMillis
 	t := d.Time
 	if months != 0 || days != 0 {
-		t = addMonths(t, int(months)).AddDate(0, 0, int(days))
+		t = query.AddMonths(t, int(months)).AddDate(0, 0, int(days))
 	}
 	return date{time.UnixMilli(t.UnixMilli() + int64(millis)).In(t.Location()), d.hasTime || math.Mod(millis, dayMillis) != 0, d.zoned}
-}
-
-// addMonths stops at the end of a shorter month: a month after 31 January is in February.
-func addMonths(t time.Time, months int) time.Time {
-	last := time.Date(t.Year(), t.Month()+time.Month(months)+1, 0, 0, 0, 0, 0, time.UTC)
-	return time.Date(last.Year(), last.Month(), min(t.Day(), last.Day()), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), t.Location())
 }
 
 // relative words the distance from now, with Moment's thresholds.
@@ -118,7 +104,8 @@ func (d date) relative(now time.Time) string {
 }
 
 // A duration keeps calendar units apart, since their length depends on the date. Wherever a
-// number is wanted it is its milliseconds.
+// number is wanted it is its milliseconds. It is not Dataview's, whose month is 30 days
+// and to which a week and seven days are not equal.
 type duration struct {
 	months, days, millis float64
 	ends                 *[2]time.Time // of a difference of dates
@@ -151,7 +138,7 @@ func (d duration) field(name string) Value {
 	days := d.milliseconds() / dayMillis
 	months := d.months + (d.days+d.millis/dayMillis)/monthDays
 	if d.ends != nil {
-		from, to := wallClock(d.ends[0]), wallClock(d.ends[1])
+		from, to := query.WallClock(d.ends[0]), query.WallClock(d.ends[1])
 		days, months = float64(to.UnixMilli()-from.UnixMilli())/dayMillis, monthsBetween(from, to)
 	}
 	value, known := map[string]float64{
@@ -165,20 +152,12 @@ func (d duration) field(name string) Value {
 	return value
 }
 
-func wallClock(t time.Time) time.Time {
-	_, offset := t.Zone()
-	return t.UTC().Add(time.Duration(offset) * time.Second)
-}
-
 func monthsBetween(from, to time.Time) float64 {
 	if to.Before(from) {
 		return -monthsBetween(to, from)
 	}
-	whole := (to.Year()-from.Year())*12 + int(to.Month()-from.Month())
-	if addMonths(from, whole).After(to) {
-		whole--
-	}
-	start, end := addMonths(from, whole), addMonths(from, whole+1)
+	whole := query.WholeMonths(from, to)
+	start, end := query.AddMonths(from, whole), query.AddMonths(from, whole+1)
 	return float64(whole) + float64(to.Sub(start))/float64(end.Sub(start))
 }
 
@@ -229,9 +208,9 @@ func durationUnit(name string) (duration, bool) {
 }
 
 func notDuration(s string) error {
-	return fmt.Errorf(`%s is not a duration; write one like "1M" or "2 hours", in y, M, w, d, h, m or s`, quote(s))
+	return fmt.Errorf(`%s is not a duration; write one like "1M" or "2 hours", in y, M, w, d, h, m or s`, query.Quote(s))
 }
 
 func notDate(s string) error {
-	return fmt.Errorf("%s is not a date; write YYYY-MM-DD or YYYY-MM-DD HH:mm:ss", quote(s))
+	return fmt.Errorf("%s is not a date; write YYYY-MM-DD or YYYY-MM-DD HH:mm:ss", query.Quote(s))
 }

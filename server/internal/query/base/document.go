@@ -9,6 +9,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 )
 
 // ErrNoView marks a request for a view that the base does not have.
@@ -27,8 +29,8 @@ type mapping struct {
 }
 
 func readDocument(text string) (*yaml.Node, error) {
-	if len(text) > maxSourceBytes {
-		return nil, tooLarge("the file is over %d KiB", maxSourceBytes>>10)
+	if len(text) > query.MaxSourceBytes {
+		return nil, tooLarge("the file is over %d KiB", query.MaxSourceBytes>>10)
 	}
 	var document yaml.Node
 	if err := yaml.Unmarshal([]byte(norm.NFC.String(text)), &document); err != nil {
@@ -56,7 +58,7 @@ func (r *reader) open(node *yaml.Node, kind yaml.Kind, want string) *yaml.Node {
 	case r.nodes > maxNodes:
 		r.fail(node, "%w", tooLarge("it has over %d entries once aliases are expanded", maxNodes))
 	case node.Tag != "" && !strings.HasPrefix(node.Tag, "!!"):
-		r.fail(node, "YAML reads %s as a tag; put quotes around an expression that starts with !", quote(node.Tag))
+		r.fail(node, "YAML reads %s as a tag; put quotes around an expression that starts with !", query.Quote(node.Tag))
 	case node.Tag == "!!null":
 	case node.Kind != kind:
 		r.fail(node, "expected %s", want)
@@ -98,7 +100,7 @@ func (r *reader) mapping(node *yaml.Node, want string) mapping {
 			r.fail(pair[0], "YAML merge keys (<<) are not supported; write the entries out")
 		}
 		if m.values[key] != nil {
-			r.fail(pair[0], "%s appears twice", quote(key))
+			r.fail(pair[0], "%s appears twice", query.Quote(key))
 		}
 		m.keys, m.values[key] = append(m.keys, key), follow(pair[1])
 	}
@@ -112,7 +114,7 @@ func (r *reader) refuseMisspelt(m mapping, known ...string) {
 		loose := strings.ReplaceAll(key, "_", "")
 		for _, name := range known {
 			if key != name && (strings.EqualFold(loose, name) || strings.EqualFold(loose+"s", name)) {
-				r.fail(m.values[key], "a base has no key %s; write %q", quote(key), name)
+				r.fail(m.values[key], "a base has no key %s; write %q", query.Quote(key), name)
 			}
 		}
 	}
@@ -142,7 +144,7 @@ func (r *reader) pickView(views *yaml.Node, wanted string) (view mapping, name s
 		})
 	}
 	if at < 0 {
-		r.err = fmt.Errorf("%w %s; its views are %s", ErrNoView, quote(wanted), listNames(names))
+		r.err = fmt.Errorf("%w %s; its views are %s", ErrNoView, query.Quote(wanted), listNames(names))
 		return mapping{}, "", nil
 	}
 	return all[at], names[at], names
@@ -155,7 +157,7 @@ func listNames(names []string) string {
 	}
 	var quoted []string
 	for _, name := range names[:min(len(names), most)] {
-		quoted = append(quoted, quote(name))
+		quoted = append(quoted, query.Quote(name))
 	}
 	if len(names) > most {
 		quoted = append(quoted, "…")

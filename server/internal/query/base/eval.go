@@ -1,23 +1,21 @@
 package base
 
 import (
-	"context"
 	"fmt"
 	"math"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 )
 
 // An evaluator is the state of one query.
 type evaluator struct {
-	ctx context.Context
+	*query.Budget
 	Query
 	files     map[string]*file
 	this, row *file
 	formulas  map[formulaKey]Value // of the present row
 	variables variables
 	metEmpty  bool // the expression being tried read a missing or empty property
-
-	steps, nextCheck    int
-	rowBytes, keptBytes int
 }
 
 type variables struct{ value, index, acc, values Value }
@@ -28,12 +26,13 @@ type mismatch string
 func mismatchf(format string, args ...any) mismatch { return mismatch(fmt.Sprintf(format, args...)) }
 
 func (e *evaluator) startRow(row *file) {
-	e.row, e.rowBytes = row, 0
+	e.row = row
+	e.StartRow()
 	clear(e.formulas)
 }
 
 func (e *evaluator) eval(x expr) Value {
-	e.spend(1)
+	e.Spend(1)
 	return x.eval(e)
 }
 
@@ -77,7 +76,7 @@ type objectLiteral struct {
 func (x objectLiteral) eval(e *evaluator) Value {
 	object := make(Object, len(x.names))
 	for i, value := range e.evalAll(x.values) {
-		object[i] = Field{x.names[i], value}
+		object[i] = Field{Name: x.names[i], Value: value}
 	}
 	return e.made(object)
 }
@@ -203,7 +202,7 @@ func (e *evaluator) field(owner Value, name string) Value {
 		}
 	}
 	if value == nil {
-		panic(mismatchf("%s has no field %s", describe(owner), quote(name)))
+		panic(mismatchf("%s has no field %s", describe(owner), query.Quote(name)))
 	}
 	return value
 }

@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 // A file is a file of the vault, read when an expression first needs more than its path.
@@ -45,17 +48,17 @@ func isWikilink(s string) bool {
 
 func (e *evaluator) newLink(text, from string) link {
 	parts := splitLink(text)
-	return e.resolve(link{target: parts.target, subpath: parts.subpath, display: parts.display}, from)
+	return e.resolve(link{target: parts.Target, subpath: parts.Subpath, display: parts.Display}, from)
 }
 
 func (e *evaluator) resolve(l link, from string) link {
-	e.spend(10 + len(l.target)/wordBytes)
+	e.Spend(10 + len(l.target)/query.WordBytes)
 	if l.target == "" && l.subpath != "" {
 		l.destination = from
 	} else if reached, ok := e.Vault.Resolve(l.target, from); ok {
 		l.destination = reached
 	} else {
-		l.destination = "/" + strings.TrimSuffix(strings.ToLower(norm.NFC.String(l.target)), ".md")
+		l.destination = "/" + strings.TrimSuffix(text.Fold(l.target), ".md")
 	}
 	return l
 }
@@ -127,7 +130,7 @@ func (e *evaluator) typed(v Value, from string) Value {
 	case Object:
 		object := make(Object, len(v))
 		for i, field := range v {
-			object[i] = Field{norm.NFC.String(field.Name), e.typed(field.Value, from)}
+			object[i] = Field{Name: norm.NFC.String(field.Name), Value: e.typed(field.Value, from)}
 		}
 		return object
 	}
@@ -192,7 +195,7 @@ func fileFields() map[string]func(*evaluator, *file) Value {
 		"backlinks": func(e *evaluator, f *file) Value {
 			if f.backlinks == nil {
 				f.backlinks = mapped(e.Vault.Backlinks(f.path), func(from string) Value { return e.asLink(e.file(from)) })
-				e.spend(len(f.backlinks))
+				e.Spend(len(f.backlinks))
 			}
 			return f.backlinks
 		},
@@ -226,8 +229,8 @@ func fileMethods() map[string]function {
 
 // within reports whether a tag or folder is parent or lies under it, ignoring case.
 func (e *evaluator) within(name, parent string) bool {
-	e.spend(len(parent) / wordBytes)
-	return strings.HasPrefix(strings.ToLower(name)+"/", strings.ToLower(parent)+"/")
+	e.Spend(len(parent) / query.WordBytes)
+	return strings.HasPrefix(text.Fold(name)+"/", text.Fold(parent)+"/")
 }
 
 func (e *evaluator) captioned(target, display Value) link {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 )
 
 func globalFunctions() map[string]function {
@@ -125,7 +127,7 @@ func numberMethods() map[string]function {
 			return finite(math.Floor(number(c.on)*scale+0.5) / scale)
 		}},
 		"toFixed": {arity{0, 1}, func(c call) Value {
-			c.spend(20)
+			c.Spend(20)
 			return new(big.Rat).SetFloat64(number(c.on)).FloatString(max(0, digits(c)))
 		}},
 	}
@@ -138,8 +140,8 @@ func dateMethods() map[string]function {
 		"relative": {arity{}, func(c call) Value { return c.on.(date).relative(c.Now) }},
 		"format": {arity{1, 1}, func(c call) Value {
 			layout := c.text(c.args[0])
-			c.spend(len(layout))
-			allow(float64(len(layout)) * wordBytes)
+			c.Spend(len(layout))
+			c.Allow(float64(len(layout)) * query.WordBytes)
 			return c.FormatDate(c.on.(date).Time, layout)
 		}},
 	}

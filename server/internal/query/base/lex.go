@@ -7,6 +7,8 @@ import (
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 )
 
 type tokenKind int
@@ -66,7 +68,7 @@ func nextToken(rest string, first rune, afterValue bool) (token, error) {
 	case first == '/' && !afterValue:
 		size := regexLength(rest)
 		if size == 0 {
-			return token{}, fmt.Errorf("the regular expression %s is not closed", quote(rest))
+			return token{}, fmt.Errorf("the regular expression %s is not closed", query.Quote(rest))
 		}
 		return take(tokenRegex, size)
 	case isNameRune(first):
@@ -79,7 +81,7 @@ func nextToken(rest string, first rune, afterValue bool) (token, error) {
 	if strings.ContainsRune("+-*/%<>!()[]{},.:", first) {
 		return take(tokenSymbol, 1)
 	}
-	return token{}, fmt.Errorf("%q is not part of the Bases language, at %s", first, quote(rest))
+	return token{}, fmt.Errorf("%q is not part of the Bases language, at %s", first, query.Quote(rest))
 }
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
@@ -140,7 +142,7 @@ func stringToken(s string) (token, error) {
 		text.WriteString(char)
 		at += size
 	}
-	return token{}, fmt.Errorf("the string %s is not closed", quote(s))
+	return token{}, fmt.Errorf("the string %s is not closed", query.Quote(s))
 }
 
 // stringChar decodes the first byte or escape inside a string literal.
@@ -167,13 +169,4 @@ func codeUnit(s string) (rune, bool) {
 	}
 	unit, err := strconv.ParseUint(s[2:6], 16, 16)
 	return rune(unit), err == nil
-}
-
-// quote shows a bounded piece of a base in an error message.
-func quote(s string) string {
-	const most = 120
-	if len(s) > most {
-		s = strings.ToValidUTF8(s[:most], "") + "…"
-	}
-	return strconv.Quote(s)
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 )
 
 const many = math.MaxInt
@@ -144,7 +146,7 @@ func checkLiteral(name string, args []expr) error {
 	case "isType":
 		kinds := []string{"any", "boolean", "date", "duration", "file", "link", "list", "null", "number", "object", "regex", "string"}
 		if !slices.Contains(kinds, strings.ToLower(text)) {
-			return fmt.Errorf("there is no type %s; the types are %s", quote(text), strings.Join(kinds, ", "))
+			return fmt.Errorf("there is no type %s; the types are %s", query.Quote(text), strings.Join(kinds, ", "))
 		}
 	}
 	return nil
@@ -160,15 +162,15 @@ func unknownFunction(name string) error {
 	case library().methods[name] != nil:
 		remedy = fmt.Sprintf("write it after a value, as in x.%s(…)", name)
 	}
-	return fmt.Errorf("the Bases language has no function %s; %s", quote(name), remedy)
+	return fmt.Errorf("the Bases language has no function %s; %s", query.Quote(name), remedy)
 }
 
 func unknownMethod(name string) error {
-	return fmt.Errorf("the Bases language has no function %s; values have %s", quote(name), sortedNames(library().methods, "filter", "map", "reduce"))
+	return fmt.Errorf("the Bases language has no function %s; values have %s", query.Quote(name), sortedNames(library().methods, "filter", "map", "reduce"))
 }
 
 func unknownFileField(name string) error {
-	return fmt.Errorf("a file has no field %s; its fields are %s", quote(name), sortedNames(library().fileFields))
+	return fmt.Errorf("a file has no field %s; its fields are %s", query.Quote(name), sortedNames(library().fileFields))
 }
 
 func sortedNames[V any](table map[string]V, more ...string) string {

@@ -6,6 +6,9 @@ import (
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 // LinkRef is a link("…") call whose first argument is a literal.
@@ -78,7 +81,7 @@ func (f *linkFinder) scalar(node *yaml.Node, inFlow bool) {
 			continue
 		}
 		parts := splitLink(literal.text)
-		if parts.target == "" {
+		if parts.Target == "" {
 			continue
 		}
 		if places == nil {
@@ -95,7 +98,7 @@ func (f *linkFinder) scalar(node *yaml.Node, inFlow bool) {
 			last := literal.start + writtenLength(inside, offset+len(part))
 			return span{places[first].start, places[last].end}
 		}
-		target := place(parts.offset, parts.target)
+		target := place(parts.TargetAt, parts.Target)
 		start, end := target.start, target.end
 		if start < f.counted || end <= start {
 			continue
@@ -103,8 +106,8 @@ func (f *linkFinder) scalar(node *yaml.Node, inFlow bool) {
 		f.line += strings.Count(f.source.text[f.counted:start], "\n")
 		f.counted = start
 		f.refs = append(f.refs, LinkRef{
-			Target: parts.target, Subpath: parts.subpath, Line: f.line, Start: start, End: end,
-			subpath: place(strings.IndexByte(literal.text, '#'), strings.TrimSpace(parts.subpath)),
+			Target: parts.Target, Subpath: parts.Subpath, Line: f.line, Start: start, End: end,
+			subpath: place(parts.SubpathAt, parts.Subpath),
 			quote:   node.Value[literal.start], style: node.Style, inFlow: inFlow,
 		})
 	}
@@ -120,37 +123,23 @@ func writtenLength(inside string, n int) int {
 	return at
 }
 
-type linkParts struct {
-	target, subpath, display string
-	offset                   int // of target
-}
-
-// splitLink reads "Note#Heading" or "[[Note#Heading|shown]]".
-func splitLink(s string) linkParts {
-	var parts linkParts
-	rest := strings.TrimSpace(s)
-	parts.offset = strings.Index(s, rest)
-	if strings.HasPrefix(rest, "[[") && strings.HasSuffix(rest, "]]") {
-		rest, parts.offset = rest[2:len(rest)-2], parts.offset+2
+// splitLink reads "Note#Heading" or "[[Note#Heading|shown]]". To Bases an embed is only text.
+func splitLink(s string) text.Wikilink {
+	if link, ok := text.ParseWikilink(s); ok && !strings.HasPrefix(strings.TrimSpace(s), "!") {
+		return link
 	}
-	rest, parts.display, _ = strings.Cut(rest, "|")
-	if i := strings.IndexByte(rest, '#'); i >= 0 {
-		rest, parts.subpath = rest[:i], rest[i:]
-	}
-	parts.target = strings.TrimSpace(rest)
-	parts.offset += strings.Index(rest, parts.target)
-	return parts
+	return text.SplitLink(s)
 }
 
 // Retarget gives the replacement for text[ref.Start:ref.End] that makes the link name target,
 // escaped for both the expression and its YAML scalar. ref must come from Links(text).
 func Retarget(text string, ref LinkRef, target string) (string, error) {
 	if ref.quote == 0 || ref.End > len(text) {
-		return "", fmt.Errorf("line %d holds no link to %s", ref.Line, quote(ref.Target))
+		return "", fmt.Errorf("line %d holds no link to %s", ref.Line, query.Quote(ref.Target))
 	}
 	unwritable := func(r rune) bool { return r == '#' || r == '|' || unicode.IsControl(r) || isBreak(r) }
 	if target == "" || target != strings.TrimSpace(target) || strings.ContainsFunc(target, unwritable) {
-		return "", fmt.Errorf("a link in a base cannot name %s; choose a name without #, | or outer spaces", quote(target))
+		return "", fmt.Errorf("a link in a base cannot name %s; choose a name without #, | or outer spaces", query.Quote(target))
 	}
 	return ref.escape(target, text[ref.End:])
 }
@@ -194,7 +183,7 @@ func (ref LinkRef) escape(part, after string) (string, error) {
 		return written, nil
 	case strings.Contains(written+after[:min(1, len(after))], ": "), strings.Contains(written, " #"),
 		ref.inFlow && strings.ContainsAny(written, ",[]{}?"):
-		return "", fmt.Errorf("%s cannot be written in the unquoted YAML on line %d; quote that expression first", quote(part), ref.Line)
+		return "", fmt.Errorf("%s cannot be written in the unquoted YAML on line %d; quote that expression first", query.Quote(part), ref.Line)
 	}
 	return written, nil
 }

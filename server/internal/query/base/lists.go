@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 )
 
 func listMethods() map[string]function {
@@ -37,7 +39,7 @@ func (e *evaluator) holds(items []Value, wanted Value) bool {
 }
 
 func (e *evaluator) flatten(flat, items []Value) []Value {
-	e.spend(len(items))
+	e.Spend(len(items))
 	for _, item := range items {
 		if inner, ok := item.([]Value); ok {
 			flat = e.flatten(flat, inner)
@@ -45,7 +47,7 @@ func (e *evaluator) flatten(flat, items []Value) []Value {
 			flat = append(flat, item)
 		}
 	}
-	allow(float64(len(flat)) * wordBytes)
+	e.Allow(float64(len(flat)) * query.WordBytes)
 	return flat
 }
 
@@ -83,7 +85,7 @@ func (e *evaluator) unique(items []Value) []Value {
 
 // identity is the same for values that count as one in unique() and in groups.
 func (e *evaluator) identity(v Value) string {
-	e.spend(1)
+	e.Spend(1)
 	switch v := v.(type) {
 	case link, *file:
 		return "link " + e.toString(destination(v))
@@ -104,7 +106,7 @@ func (e *evaluator) identity(v Value) string {
 
 // numbers picks the numbers, and durations as milliseconds, out of values.
 func (e *evaluator) numbers(values []Value) []float64 {
-	e.spend(len(values))
+	e.Spend(len(values))
 	var numbers []float64
 	for _, v := range values {
 		if isNumeric(kindOf(v)) {

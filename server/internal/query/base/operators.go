@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 )
 
 type binary struct {
@@ -42,7 +44,7 @@ func (e *evaluator) coerce(v, other Value) Value {
 	if !ok {
 		return v
 	}
-	e.spend(len(s) / wordBytes)
+	e.Spend(len(s) / query.WordBytes)
 	switch other.(type) {
 	case float64:
 		if n, ok := asNumber(s); ok {
@@ -67,17 +69,17 @@ func (e *evaluator) coerce(v, other Value) Value {
 }
 
 func (e *evaluator) equal(a, b Value) bool {
-	e.spend(1)
+	e.Spend(1)
 	a, b = e.coerce(a, b), e.coerce(b, a)
 	switch a := a.(type) {
 	case nil, bool, string, *regex:
 		return a == b
 	case tag:
 		b, ok := b.(tag)
-		e.spend(len(a) / wordBytes)
+		e.Spend(len(a) / query.WordBytes)
 		return ok && strings.EqualFold(strings.TrimPrefix(string(a), "#"), strings.TrimPrefix(string(b), "#"))
 	case link, *file:
-		e.spend(len(destination(a)) / wordBytes)
+		e.Spend(len(destination(a)) / query.WordBytes)
 		return destination(a) == destination(b)
 	case []Value:
 		b, ok := b.([]Value)
@@ -138,7 +140,7 @@ func (e *evaluator) arithmetic(operator string, a, b Value) Value {
 	case left == kindNumber && right == kindDuration && operator == "*":
 		return b.(duration).times(a.(float64))
 	}
-	e.spend(e.weigh(a, 0)/wordBytes + e.weigh(b, 0)/wordBytes)
+	e.Spend(e.weigh(a, 0)/query.WordBytes + e.weigh(b, 0)/query.WordBytes)
 	x, leftOK := asNumber(a)
 	y, rightOK := asNumber(b)
 	switch {

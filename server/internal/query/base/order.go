@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 )
 
 // A rank is a value prepared for sorting. Unlike the < operator, it orders any two values.
@@ -26,7 +28,7 @@ const (
 )
 
 func (e *evaluator) rank(v Value) rank {
-	e.spend(1)
+	e.Spend(1)
 	if isEmpty(v) {
 		return rank{class: classEmpty}
 	}
@@ -63,7 +65,7 @@ func (e *evaluator) rank(v Value) rank {
 }
 
 func (e *evaluator) compareRanks(a, b rank) int {
-	e.spend(1 + min(len(a.text), len(b.text))/wordBytes)
+	e.Spend(1 + min(len(a.text), len(b.text))/query.WordBytes)
 	if order := cmp.Or(cmp.Compare(a.class, b.class), cmp.Compare(a.number, b.number), compareNatural(a.text, b.text)); order != 0 {
 		return order
 	}
@@ -80,17 +82,10 @@ func (e *evaluator) compareDirected(a, b rank, descending bool) int {
 
 // compareNatural puts "note 2" before "note 10".
 func compareNatural(a, b string) int {
-	digits := func(s string) (run, rest string) {
-		rest = strings.TrimLeftFunc(s, isDigit)
-		return strings.TrimLeft(s[:len(s)-len(rest)], "0"), rest
-	}
 	for a != "" && b != "" {
 		order := cmp.Compare(a[0], b[0])
 		if isDigit(rune(a[0])) && isDigit(rune(b[0])) {
-			var x, y string
-			x, a = digits(a)
-			y, b = digits(b)
-			order = cmp.Or(cmp.Compare(len(x), len(y)), strings.Compare(x, y))
+			order, a, b = query.CompareDigits(a, b)
 		} else {
 			a, b = a[1:], b[1:]
 		}

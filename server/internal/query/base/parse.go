@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 )
 
 // A parser builds an expression and checks every name in it. After its first error it sees
@@ -43,7 +45,7 @@ func (p *parser) unexpected(found token, want string) {
 	if found.kind == tokenEnd {
 		p.check(fmt.Errorf("expected %s, found the end", want))
 	}
-	p.check(fmt.Errorf("expected %s, found %s", want, quote(found.text)))
+	p.check(fmt.Errorf("expected %s, found %s", want, query.Quote(found.text)))
 }
 
 func (p *parser) peek() token {
@@ -97,8 +99,8 @@ func (p *parser) binary(least int) expr {
 
 func (p *parser) unary() expr {
 	defer func() { p.depth-- }()
-	if p.depth++; p.depth > maxDepth {
-		p.check(tooLarge("an expression is nested more than %d deep", maxDepth))
+	if p.depth++; p.depth > query.MaxDepth {
+		p.check(tooLarge("an expression is nested more than %d deep", query.MaxDepth))
 	}
 	switch {
 	case p.accept("!"):
@@ -116,7 +118,7 @@ func (p *parser) unary() expr {
 func (p *parser) number(t token) float64 {
 	n, err := strconv.ParseFloat(t.text, 64)
 	if err != nil {
-		p.check(fmt.Errorf("the number %s is out of range", quote(t.text)))
+		p.check(fmt.Errorf("the number %s is out of range", query.Quote(t.text)))
 	}
 	return n
 }

@@ -1,6 +1,10 @@
 package base
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
+)
 
 const maxWarnings = 10
 
@@ -30,7 +34,7 @@ func (p *problems) record(s subject, path string, problem mismatch) {
 		return
 	}
 	if p.bySubject[s] == nil {
-		p.bySubject[s] = &failure{s, fmt.Sprintf("%s: %s", quote(path), problem), map[string]bool{}}
+		p.bySubject[s] = &failure{s, fmt.Sprintf("%s: %s", query.Quote(path), problem), map[string]bool{}}
 		p.failed = append(p.failed, p.bySubject[s])
 	}
 	p.bySubject[s].paths[path] = true
@@ -40,7 +44,7 @@ func (p *problems) record(s subject, path string, problem mismatch) {
 func (p *problems) hopelessFilter() error {
 	for _, f := range p.failed {
 		if f.role == "filter" && !p.worked[f.subject] {
-			return fmt.Errorf("the filter %s works on no file that it is tried on, such as %s", quote(f.name), f.first)
+			return fmt.Errorf("the filter %s works on no file that it is tried on, such as %s", query.Quote(f.name), f.first)
 		}
 	}
 	return nil
@@ -56,7 +60,7 @@ func (p *problems) warnings() []string {
 		if f.role == "filter" {
 			effect = "does not match there"
 		}
-		warnings = append(warnings, fmt.Sprintf("the %s %s fails on %d of the files and %s; first %s", f.role, quote(f.name), len(f.paths), effect, f.first))
+		warnings = append(warnings, fmt.Sprintf("the %s %s fails on %d of the files and %s; first %s", f.role, query.Quote(f.name), len(f.paths), effect, f.first))
 	}
 	return warnings
 }

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"strings"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 )
 
 const maxRegexSize = 2000 // bytes of pattern, and instructions once compiled
@@ -36,10 +38,10 @@ func newRegex(source string) (*regex, error) {
 	}
 	parsed, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {
-		return nil, fmt.Errorf("%s cannot be used (lookaround and backreferences are not supported): %w", quote(source), err)
+		return nil, fmt.Errorf("%s cannot be used (lookaround and backreferences are not supported): %w", query.Quote(source), err)
 	}
 	if r.size = expandedSize(parsed); r.size > maxRegexSize {
-		return nil, tooLarge("the regular expression %s repeats too much", quote(source))
+		return nil, tooLarge("the regular expression %s repeats too much", query.Quote(source))
 	}
 	r.compiled, err = regexp.Compile(pattern)
 	return r, err
@@ -81,17 +83,17 @@ func translate(pattern string) string {
 
 // find pays for each match as if it had scanned the whole text, which at worst it does.
 func (r *regex) find(e *evaluator, text string, all bool) [][]int {
-	cost := 1 + int(min(int64(len(text))*int64(r.size)/4, maxSteps))
-	e.spend(cost)
+	cost := 1 + int(min(int64(len(text))*int64(r.size)/4, query.MaxSteps))
+	e.Spend(cost)
 	most := 1
 	if all {
-		most += min((maxSteps-e.steps)/cost, maxValueBytes/wordBytes/(1+r.compiled.NumSubexp()))
+		most += min(e.StepsLeft()/cost, query.MaxValueBytes/query.WordBytes/(1+r.compiled.NumSubexp()))
 	}
 	matches := r.compiled.FindAllStringSubmatchIndex(text, max(1, most))
 	if all && len(matches) >= most {
-		panic(abort{tooLarge("%s matches too often in a text of %d bytes", quote(r.source), len(text))})
+		e.Exceed("%s matches too often in a text of %d bytes", query.Quote(r.source), len(text))
 	}
-	e.spend(cost * len(matches) / wordBytes)
+	e.Spend(cost * len(matches) / query.WordBytes)
 	return matches
 }
 
@@ -116,8 +118,8 @@ func (r *regex) replace(e *evaluator, text, with string) string {
 			piece, size := r.substitute(rest, text, match)
 			out.WriteString(piece)
 			rest = rest[size:]
-			e.spend(1)
-			allow(float64(out.Len()))
+			e.Spend(1)
+			e.Allow(float64(out.Len()))
 		}
 	}
 	return out.String() + text[at:]

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 )
 
 // Query says where and when a view runs, and which of its rows are wanted.
@@ -63,18 +65,12 @@ type run struct {
 
 // Run evaluates the view. It fails if ctx ends, if a limit is passed (ErrTooLarge), or if a
 // filter works on none of the files that it is tried on.
-func (v *View) Run(ctx context.Context, query Query) (result *Result, err error) {
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case abort:
-			result, err = nil, r.err
-		default:
-			panic(r)
-		}
-	}()
-	r := run{view: v, evaluator: &evaluator{ctx: ctx, Query: query, files: map[string]*file{}, formulas: map[formulaKey]Value{}}}
-	r.this = r.file(cmp.Or(query.This, query.Base))
+func (v *View) Run(ctx context.Context, q Query) (_ *Result, err error) {
+	defer query.Recover(&err)
+	r := run{view: v, evaluator: &evaluator{
+		Budget: query.NewBudget(ctx, theBase), Query: q, files: map[string]*file{}, formulas: map[formulaKey]Value{},
+	}}
+	r.this = r.file(cmp.Or(q.This, q.Base))
 	rows := r.matching()
 	if err := r.problems.hopelessFilter(); err != nil {
 		return nil, err
@@ -84,9 +80,9 @@ func (v *View) Run(ctx context.Context, query Query) (result *Result, err error)
 		rows = rows[:min(len(rows), v.limit)]
 	}
 	rows = r.grouped(rows)
-	result = &Result{Total: len(rows), Summaries: r.summarise(rows)}
-	rows = rows[min(query.Offset, len(rows)):]
-	r.fill(result, rows[:min(query.Count, len(rows))])
+	result := &Result{Total: len(rows), Summaries: r.summarise(rows)}
+	rows = rows[min(q.Offset, len(rows)):]
+	r.fill(result, rows[:min(q.Count, len(rows))])
 	result.Warnings = r.problems.warnings()
 	return result, nil
 }
@@ -95,7 +91,7 @@ func (r *run) matching() []*row {
 	var rows []*row
 	for _, path := range r.Vault.Paths() {
 		r.startRow(r.file(path))
-		r.spend(1)
+		r.Spend(1)
 		if r.test(&r.view.filter) != yes {
 			continue
 		}
@@ -210,7 +206,7 @@ func (r *run) summarise(rows []*row) Object {
 		r.variables.values = mapped(rows, func(row *row) Value { return row.summed[i] })
 		value, problem := r.try(s.value)
 		r.problems.record(subject{"summary of", s.column.Name}, r.Base, problem)
-		results = append(results, Field{s.column.Name, r.export(r.keep(value))})
+		results = append(results, Field{Name: s.column.Name, Value: r.export(r.keep(value))})
 	}
 	return results
 }
@@ -225,7 +221,7 @@ func (r *run) fill(result *Result, page []*row) {
 		r.startRow(row.file)
 		values := make(Object, len(r.view.Columns))
 		for i, column := range r.view.Columns {
-			values[i] = Field{column.Name, r.export(r.cell(column))}
+			values[i] = Field{Name: column.Name, Value: r.export(r.cell(column))}
 		}
 		result.Rows = append(result.Rows, Row{row.file.path, values, len(result.Groups) - 1})
 	}

@@ -6,43 +6,32 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 type span struct{ start, end int }
 
-// A cursor turns the YAML parser's lines and columns, taken in file order, into byte offsets.
+// A cursor finds scalars, taken in file order, in the text of a base.
 type cursor struct {
-	text             string
-	at, line, column int
+	*text.YAMLCursor
+	text string
 }
 
-func newCursor(text string) *cursor {
-	return &cursor{text: text, at: len(text) - len(strings.TrimPrefix(text, "\ufeff")), line: 1, column: 1}
+func newCursor(source string) *cursor {
+	start := len(source) - len(strings.TrimPrefix(source, "\ufeff"))
+	return &cursor{text.NewYAMLCursor(source, start, 1), source}
 }
 
-func isBreak(r rune) bool {
-	return r == '\n' || r == '\r' || r == '\u0085' || r == '\u2028' || r == '\u2029'
-}
+func isBreak(r rune) bool { return text.IsYAMLBreak(r) }
 
 func isBlank(r rune) bool { return r == ' ' || r == '\t' || isBreak(r) }
-
-func (c *cursor) seek(line, column int) {
-	for c.at < len(c.text) && (c.line < line || c.line == line && c.column < column) {
-		r, size := utf8.DecodeRuneInString(c.text[c.at:])
-		c.at += size
-		c.column++
-		if isBreak(r) && (r != '\r' || !strings.HasPrefix(c.text[c.at:], "\n")) {
-			c.line, c.column = c.line+1, 1
-		}
-	}
-}
 
 // locate gives, for each byte of a scalar's value, where it is written in the file, or nil if
 // the two do not agree. Folding and indentation change only blanks, so every other character
 // pairs off in order; blanks get an empty span.
 func (c *cursor) locate(node *yaml.Node) []span {
-	c.seek(node.Line, node.Column)
-	at := contentStart(c.text, c.at, node.Style)
+	at := contentStart(c.text, c.Seek(node.Line, node.Column), node.Style)
 	places := make([]span, len(node.Value))
 	for i, want := range node.Value {
 		if isBlank(want) {

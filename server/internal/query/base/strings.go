@@ -3,6 +3,8 @@ package base
 import (
 	"strings"
 	"unicode"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 )
 
 func stringMethods() map[string]function {
@@ -53,18 +55,18 @@ func repeat(c call) Value {
 		return nil
 	}
 	text, count := c.text(c.on), max(0, integer(c.args[0]))
-	allow(float64(len(text)) * float64(count))
+	c.Allow(float64(len(text)) * float64(count))
 	return strings.Repeat(text, count)
 }
 
 func (e *evaluator) characters(s string) []Value {
-	e.spend(len(s))
-	allow(float64(len(s)) * wordBytes)
+	e.Spend(len(s))
+	e.Allow(float64(len(s)) * query.WordBytes)
 	return mapped([]rune(s), func(r rune) Value { return string(r) })
 }
 
 func split(c call) Value {
-	const most = maxValueBytes/wordBytes + 1 // enough to be refused as too large
+	const most = query.MaxValueBytes/query.WordBytes + 1 // enough to be refused as too large
 	text := c.text(c.on)
 	var parts []string
 	if pattern, ok := c.args[0].(*regex); ok {
@@ -72,7 +74,7 @@ func split(c call) Value {
 	} else {
 		parts = strings.SplitN(text, c.text(c.args[0]), most)
 	}
-	c.spend(len(parts))
+	c.Spend(len(parts))
 	if c.arg(1) != nil && integer(c.args[1]) >= 0 {
 		parts = parts[:min(len(parts), integer(c.args[1]))]
 	}
@@ -85,6 +87,6 @@ func replace(c call) Value {
 		return pattern.replace(c.evaluator, text, with)
 	}
 	old := c.text(c.args[0])
-	allow(float64(strings.Count(text, old)) * float64(len(with)))
+	c.Allow(float64(strings.Count(text, old)) * float64(len(with)))
 	return strings.ReplaceAll(text, old, with)
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 )
 
 // A summary is an expression over the list of one column's values.
@@ -35,7 +37,7 @@ func (c *compiler) summaries(wanted, defined *yaml.Node) []summary {
 		case strings.TrimSpace(name) == "":
 			continue
 		default:
-			c.fail(node, "there is no summary %s; use %s, or define it under summaries", quote(name), sortedNames(builtIn))
+			c.fail(node, "there is no summary %s; use %s, or define it under summaries", query.Quote(name), sortedNames(builtIn))
 		}
 		summaries = append(summaries, s)
 	}

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 )
 
 // A kind is a value's type, under the name that isType takes.
@@ -59,7 +61,7 @@ func describe(v Value) string {
 	case nil:
 		return "an empty value"
 	case string:
-		return "the string " + quote(v)
+		return "the string " + query.Quote(v)
 	case Object:
 		return "an object"
 	}
@@ -141,7 +143,7 @@ func mapped[In any](items []In, convert func(In) Value) []Value {
 
 // lookup finds a key exactly, or else ignoring case, as Obsidian does with properties.
 func (e *evaluator) lookup(object Object, name string) (value Value, found bool) {
-	e.spend(len(object) * (1 + len(name)/wordBytes))
+	e.Spend(len(object) * (1 + len(name)/query.WordBytes))
 	for _, field := range object {
 		if field.Name == name {
 			return field.Value, true
@@ -185,7 +187,7 @@ func (e *evaluator) toString(v Value) string {
 	case Object:
 		s = "{" + e.join(mapped(v, func(f Field) Value { return f.Name + ": " + e.toString(f.Value) }), ", ") + "}"
 	}
-	e.spend(1 + len(s)/wordBytes)
+	e.Spend(1 + len(s)/query.WordBytes)
 	return s
 }
 
@@ -196,7 +198,7 @@ func (e *evaluator) join(items []Value, separator string) string {
 			joined.WriteString(separator)
 		}
 		joined.WriteString(e.toString(item))
-		allow(float64(joined.Len()))
+		e.Allow(float64(joined.Len()))
 	}
 	return joined.String()
 }
@@ -217,7 +219,7 @@ func (e *evaluator) export(v Value) Value {
 	case Object:
 		object := make(Object, len(v))
 		for i, field := range v {
-			object[i] = Field{field.Name, e.export(field.Value)}
+			object[i] = Field{Name: field.Name, Value: e.export(field.Value)}
 		}
 		return object
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 )
 
 // View is one view of a base, checked and ready to run.
@@ -85,8 +87,8 @@ func Compile(text, viewName string) (*View, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
-	if max(len(view.Columns), len(view.sort), len(view.summaries)) > maxColumns {
-		return nil, tooLarge("the view has over %d columns, sort keys or summaries", maxColumns)
+	if max(len(view.Columns), len(view.sort), len(view.summaries)) > query.MaxColumns {
+		return nil, tooLarge("the view has over %d columns, sort keys or summaries", query.MaxColumns)
 	}
 	return view, nil
 }
@@ -97,8 +99,8 @@ func (c *compiler) combine(operator string, nodes []*yaml.Node, depth int) filte
 		if node == nil || c.err != nil {
 			continue
 		}
-		if depth > maxDepth {
-			c.fail(node, "%w", tooLarge("filters are nested more than %d deep", maxDepth))
+		if depth > query.MaxDepth {
+			c.fail(node, "%w", tooLarge("filters are nested more than %d deep", query.MaxDepth))
 		}
 		if node = follow(node); node.Kind != yaml.MappingNode {
 			if source := c.text(node, "a filter: an expression, or and, or, not"); strings.TrimSpace(source) != "" {
@@ -109,7 +111,7 @@ func (c *compiler) combine(operator string, nodes []*yaml.Node, depth int) filte
 		m := c.mapping(node, "a filter")
 		for _, key := range m.keys {
 			if key != "and" && key != "or" && key != "not" {
-				c.fail(node, "a filter has no operator %s; use and, or, not, or quote the expression", quote(key))
+				c.fail(node, "a filter has no operator %s; use and, or, not, or quote the expression", query.Quote(key))
 			}
 			operands := []*yaml.Node{m.values[key]}
 			if m.values[key].Kind == yaml.SequenceNode {
@@ -125,15 +127,15 @@ func (c *compiler) combine(operator string, nodes []*yaml.Node, depth int) filte
 }
 
 func (c *compiler) parse(node *yaml.Node, source string, variables ...string) expr {
-	if c.sourceBytes += len(source); c.sourceBytes > 4*maxSourceBytes {
-		c.fail(node, "%w", tooLarge("its expressions pass %d KiB once aliases are expanded", 4*maxSourceBytes>>10))
+	if c.sourceBytes += len(source); c.sourceBytes > 4*query.MaxSourceBytes {
+		c.fail(node, "%w", tooLarge("its expressions pass %d KiB once aliases are expanded", 4*query.MaxSourceBytes>>10))
 	}
 	if c.err != nil {
 		return nil
 	}
 	parsed, err := parse(source, c.formula, variables)
 	if err != nil {
-		c.fail(node, "%w, in %s", err, quote(source))
+		c.fail(node, "%w, in %s", err, query.Quote(source))
 	}
 	return parsed
 }
@@ -145,11 +147,11 @@ func (c *compiler) formula(name string) (*formula, error) {
 	case c.compiled[name] != nil:
 		return c.compiled[name], nil
 	case node == nil:
-		return nil, fmt.Errorf("there is no formula %s; the base's formulas are %s", quote(name), listNames(c.formulas.keys))
+		return nil, fmt.Errorf("there is no formula %s; the base's formulas are %s", query.Quote(name), listNames(c.formulas.keys))
 	case slices.Contains(c.pending, name):
 		return nil, fmt.Errorf("formulas use each other in a circle: %s", listNames(c.pending[slices.Index(c.pending, name):]))
-	case len(c.pending) >= maxDepth:
-		return nil, tooLarge("formulas use each other more than %d deep", maxDepth)
+	case len(c.pending) >= query.MaxDepth:
+		return nil, tooLarge("formulas use each other more than %d deep", query.MaxDepth)
 	}
 	f := &formula{body: literal{}}
 	c.pending = append(c.pending, name)
@@ -221,7 +223,7 @@ func (c *compiler) sortKey(node *yaml.Node) sortKey {
 	}
 	direction := strings.ToUpper(c.text(m.values["direction"], "ASC or DESC"))
 	if direction != "" && direction != "ASC" && direction != "DESC" {
-		c.fail(node, "the direction %s is neither ASC nor DESC", quote(direction))
+		c.fail(node, "the direction %s is neither ASC nor DESC", query.Quote(direction))
 	}
 	return sortKey{c.column(node, name), direction == "DESC"}
 }
@@ -233,7 +235,7 @@ func (c *compiler) limit(node *yaml.Node) int {
 	}
 	limit, err := strconv.Atoi(text)
 	if err != nil || limit < 0 {
-		c.fail(node, "the limit %s is not a number of rows", quote(text))
+		c.fail(node, "the limit %s is not a number of rows", query.Quote(text))
 	}
 	return limit
 }
