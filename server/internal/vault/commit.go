@@ -89,7 +89,7 @@ func (v *View) Change(ctx context.Context, tool string, dryRun bool, plan func(*
 	if err := draft.finishShowing(ctx, outcome, dryRun); err != nil {
 		return nil, err
 	}
-	outcome.Backend, outcome.Warnings = writer.Backend(), draft.warnings
+	outcome.Backend, outcome.Warnings = writer.Backend(), append(draft.warnings, v.SettingsWarnings()...)
 	return outcome, nil
 }
 

@@ -129,8 +129,8 @@ func (v *Vault) View(caller policy.Caller, guard *policy.Guard) *View {
 	return &View{Settings: settings.New(v.readSettings), vault: v, caller: caller, began: time.Now(), access: seen}
 }
 
-func (v *Vault) readSettings(ctx context.Context) (map[string][]byte, error) {
-	files, err := v.routes.Reader.Settings(ctx)
+func (v *Vault) readSettings(ctx context.Context, names []string) (map[string][]byte, error) {
+	files, err := v.routes.Reader.Settings(ctx, names)
 	return files, explain(err, "the vault's settings")
 }
 

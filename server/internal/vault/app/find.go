@@ -129,8 +129,8 @@ func checkPath(name string) error {
 }
 
 // Settings reads the vault's settings files, in one call.
-func (s *Store) Settings(ctx context.Context) (map[string][]byte, error) {
+func (s *Store) Settings(ctx context.Context, names []string) (map[string][]byte, error) {
 	var files map[string][]byte
-	err := s.query(ctx, settingsSnippet, input{Paths: store.SettingsFiles}, &files)
+	err := s.query(ctx, settingsSnippet, input{Paths: names}, &files)
 	return files, err
 }

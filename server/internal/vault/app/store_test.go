@@ -14,6 +14,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/cli"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/app"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/app/apptest"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/settings"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store/storetest"
 )
@@ -191,7 +192,7 @@ func TestCallBudgets(t *testing.T) {
 		run    func() error
 	}{
 		{"Probe", 1, func() error { return r.store.Probe(ctx) }},
-		{"Settings", 1, func() error { _, err := r.store.Settings(ctx); return err }},
+		{"Settings", 1, func() error { _, err := r.store.Settings(ctx, settings.Files()); return err }},
 		{"Find", 1, func() error {
 			_, err := r.store.Find(ctx, paths[0], store.Want{Bytes: 1 << 20, Hash: true})
 			return err

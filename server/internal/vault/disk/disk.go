@@ -47,7 +47,7 @@ func (s *Store) Probe(ctx context.Context) error {
 }
 
 // Settings implements store.Store.
-func (s *Store) Settings(context.Context) (map[string][]byte, error) {
+func (s *Store) Settings(_ context.Context, names []string) (map[string][]byte, error) {
 	top, err := s.folders.read(s.root, ".")
 	if err != nil {
 		return nil, err
@@ -59,13 +59,13 @@ func (s *Store) Settings(context.Context) (map[string][]byte, error) {
 	if i < 0 {
 		return settings, nil
 	}
-	for _, name := range store.SettingsFiles {
+	for _, name := range names {
 		data, err := os.ReadFile(filepath.Join(s.root, top.children[i].name, name))
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
 		if err != nil {
-			return nil, err
+			data = []byte(store.UnreadableSetting)
 		}
 		settings[name] = data
 	}

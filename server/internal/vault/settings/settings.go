@@ -1,135 +1,138 @@
 // Package settings says what a vault's own settings folder, usually .obsidian,
 // holds: the settings of Obsidian and its plugins, typed and with their defaults
 // filled in. That folder is read and never written.
+//
+// All the files are fetched together when the first is needed, since through
+// the CLI each fetch is a call, and each is decoded only when it is asked for.
+//
+// A missing file, or key, means the default. A damaged file is read in one of
+// two ways. Where it decides the place of a write, decode refuses, since the
+// default would put the note where its owner never looks. Anywhere else consult
+// goes on with the defaults, and leaves a warning for the call's result.
 package settings
 
 import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"path"
+	"errors"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
-// Settings reads the vault's own Obsidian settings, once per call.
+const (
+	appFile       = "app.json"
+	dailyFile     = "daily-notes.json"
+	templatesFile = "templates.json"
+	typesFile     = "types.json"
+	bookmarksFile = "bookmarks.json"
+	graphFile     = "graph.json"
+	pluginsFile   = "community-plugins.json"
+)
+
+// Files returns the files that any question about settings fetches.
+// Excalidraw's is not among them: it holds a shape library of many megabytes.
+func Files() []string {
+	return []string{
+		appFile, dailyFile, templatesFile, typesFile, bookmarksFile, graphFile, pluginsFile,
+		dataFile(TasksID), dataFile(KanbanID), dataFile(DataviewID),
+		dataFile(PeriodicNotesID), dataFile(CalendarID), dataFile(TemplaterID),
+	}
+}
+
+// Loader returns those of the named files that the settings folder holds.
+type Loader func(ctx context.Context, names []string) (map[string][]byte, error)
+
+// Settings reads the vault's own Obsidian settings, for one call.
 type Settings struct {
-	load func(context.Context) (map[string][]byte, error)
-	raw  map[string][]byte
+	load     Loader
+	fetched  []string
+	raw      map[string][]byte
+	warnings []string
 }
 
-// New returns settings that call load, for the files by name, when they are first needed.
-func New(load func(context.Context) (map[string][]byte, error)) *Settings {
-	return &Settings{load: load}
-}
+// New returns settings that call load when they are first needed.
+func New(load Loader) *Settings { return &Settings{load: load} }
 
-// App is app.json.
-type App struct {
-	AttachmentFolderPath string   `json:"attachmentFolderPath"`
-	NewFileLocation      string   `json:"newFileLocation"`
-	NewFileFolderPath    string   `json:"newFileFolderPath"`
-	NewLinkFormat        string   `json:"newLinkFormat"`
-	UseMarkdownLinks     bool     `json:"useMarkdownLinks"`
-	UserIgnoreFilters    []string `json:"userIgnoreFilters"`
-}
+// SettingsWarnings names the damaged files that this call has gone on without.
+// A change adds them to its result by itself; a read tool must ask.
+func (s *Settings) SettingsWarnings() []string { return s.warnings }
 
-// Daily is daily-notes.json, with its defaults filled in.
-type Daily struct {
-	Folder   string `json:"folder"`
-	Format   string `json:"format"`
-	Template string `json:"template"`
-}
-
-// Templates is templates.json, with its defaults filled in.
-type Templates struct {
-	Folder     string `json:"folder"`
-	DateFormat string `json:"dateFormat"`
-	TimeFormat string `json:"timeFormat"`
-}
-
-// App returns the settings of files and links.
-func (s *Settings) App(ctx context.Context) (App, error) {
-	var settings App
-	err := s.decode(ctx, "app.json", &settings)
-	return settings, err
-}
-
-// Daily returns the settings of daily notes.
-func (s *Settings) Daily(ctx context.Context) (Daily, error) {
-	var settings Daily
-	err := s.decode(ctx, "daily-notes.json", &settings)
-	settings.Folder, settings.Template = trimFolder(settings.Folder), trimFolder(settings.Template)
-	settings.Format = cmp.Or(strings.TrimSpace(settings.Format), "YYYY-MM-DD")
-	return settings, err
-}
-
-// Templates returns the settings of templates.
-func (s *Settings) Templates(ctx context.Context) (Templates, error) {
-	var settings Templates
-	err := s.decode(ctx, "templates.json", &settings)
-	settings.Folder = trimFolder(settings.Folder)
-	settings.DateFormat, settings.TimeFormat = cmp.Or(settings.DateFormat, "YYYY-MM-DD"), cmp.Or(settings.TimeFormat, "HH:mm")
-	return settings, err
-}
-
-// IsListProperty reports whether the vault gives a property the type of a list.
-func (s *Settings) IsListProperty(ctx context.Context, name string) (bool, error) {
-	var settings struct {
-		Types map[string]string `json:"types"`
+// fetch makes sure that the named files have been looked for.
+func (s *Settings) fetch(ctx context.Context, names ...string) error {
+	known := func(name string) bool { return slices.Contains(s.fetched, name) }
+	if !slices.ContainsFunc(names, func(name string) bool { return !known(name) }) {
+		return nil
 	}
-	err := s.decode(ctx, "types.json", &settings)
-	return slices.Contains([]string{"multitext", "tags", "aliases"}, settings.Types[name]), err
-}
-
-// TasksUseDataview reports whether the Tasks plugin is set to Dataview's
-// notation, in which it does not read emoji.
-func (s *Settings) TasksUseDataview(ctx context.Context) (bool, error) {
-	var settings struct {
-		TaskFormat string `json:"taskFormat"`
+	wanted := slices.DeleteFunc(append(Files(), names...), known)
+	slices.Sort(wanted)
+	wanted = slices.Compact(wanted)
+	files, err := s.load(ctx, wanted)
+	if err != nil {
+		return err
 	}
-	err := s.decode(ctx, store.TasksSettings, &settings)
-	return settings.TaskFormat == "dataview", err
-}
-
-// decode refuses a broken file, since its defaults would put notes in the wrong place.
-func (s *Settings) decode(ctx context.Context, name string, into any) error {
 	if s.raw == nil {
-		files, err := s.load(ctx)
-		if err != nil {
-			return err
-		}
-		s.raw = files
+		s.raw = map[string][]byte{}
+	}
+	maps.Copy(s.raw, files)
+	s.fetched = append(s.fetched, wanted...)
+	return nil
+}
+
+// decode reads a file over the defaults in into, and refuses a damaged one.
+func (s *Settings) decode(ctx context.Context, name string, into any) error {
+	if err := s.fetch(ctx, name); err != nil {
+		return err
+	}
+	if err := s.unmarshal(name, into); err != nil {
+		return fault.Conflict.Errorf("%s; %s", damaged(name, err), remedy)
+	}
+	return nil
+}
+
+// consult is decode for a file that the call can do without. Its error is only ever the store's.
+func (s *Settings) consult(ctx context.Context, name string, into any) error {
+	if err := s.fetch(ctx, name); err != nil {
+		return err
+	}
+	if err := s.unmarshal(name, into); err != nil {
+		s.warn("%s, so defaults were used; %s", damaged(name, err), remedy)
+	}
+	return nil
+}
+
+func (s *Settings) warn(format string, args ...any) {
+	if warning := fmt.Sprintf(format, args...); !slices.Contains(s.warnings, warning) {
+		s.warnings = append(s.warnings, warning)
+	}
+}
+
+// unmarshal leaves into as it is for text that is no JSON. After a value of
+// the wrong type, the other keys have still been read.
+func (s *Settings) unmarshal(name string, into any) error {
+	if string(s.raw[name]) == store.UnreadableSetting {
+		return errors.New("it cannot be read")
 	}
 	text, _ := markdown.Decode(s.raw[name])
 	if text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")); text == "" {
 		return nil
 	}
-	if err := json.Unmarshal([]byte(text), into); err != nil {
-		return fault.Conflict.Errorf("the vault's settings file %s is not valid (%w); repair it, or change that setting in Obsidian to have it written again", name, err)
+	err := json.Unmarshal([]byte(text), into)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok { // its own text speaks of Go's types
+		kind, _, _ := strings.Cut(wrong.Value, " ")
+		return fmt.Errorf("%s has the wrong type, %s", cmp.Or(wrong.Field, "its content"), kind)
 	}
-	return nil
+	return err
 }
 
-// NewNoteFolder returns where the vault puts new notes. With no note on screen
-// to go by, "the current folder" is the root.
-func (a App) NewNoteFolder() string {
-	if a.NewFileLocation == "folder" {
-		return trimFolder(a.NewFileFolderPath)
-	}
-	return ""
-}
+const remedy = "repair it, or change that setting in Obsidian to have it written again"
 
-// AttachmentFolder returns where the vault puts the attachments of a note.
-func (a App) AttachmentFolder(note string) string {
-	if setting := strings.TrimSpace(a.AttachmentFolderPath); setting == "." || strings.HasPrefix(setting, "./") {
-		return trimFolder(path.Join("/", text.FolderOf(note), setting))
-	}
-	return trimFolder(a.AttachmentFolderPath)
+func damaged(name string, err error) string {
+	return fmt.Sprintf("the vault's settings file %s is not valid (%v)", name, err)
 }
-
-func trimFolder(setting string) string { return strings.Trim(strings.TrimSpace(setting), `/\`) }

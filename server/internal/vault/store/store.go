@@ -27,8 +27,9 @@ type Store interface {
 	// over maxBytes gives ErrTooLarge. One file's failure does not stop the rest.
 	ReadAll(ctx context.Context, paths []string, maxBytes int64, each func(i int, data []byte, err error)) error
 
-	// Settings returns those of SettingsFiles that the vault's settings folder holds.
-	Settings(ctx context.Context) (map[string][]byte, error)
+	// Settings returns those of the named files that the vault's settings folder
+	// holds. One that cannot be read is given as UnreadableSetting.
+	Settings(ctx context.Context, names []string) (map[string][]byte, error)
 
 	// Commands returns the argv lists that Apply would give the Obsidian CLI,
 	// with placeholders for ids and deadlines. It has no effect.
@@ -46,11 +47,8 @@ type Store interface {
 	Settle(ctx context.Context, paths []string) error
 }
 
-// SettingsFiles are the files of Obsidian's settings folder that we read.
-var SettingsFiles = []string{"app.json", "daily-notes.json", "templates.json", "types.json", TasksSettings}
-
-// TasksSettings is the Tasks plugin's file, within the settings folder.
-const TasksSettings = "plugins/obsidian-tasks-plugin/data.json"
+// UnreadableSetting stands for a settings file that is there but cannot be read. It is not valid JSON.
+const UnreadableSetting = "\x00"
 
 // Kind says what stands at a path.
 type Kind uint8

@@ -7,7 +7,11 @@ async function settings({ paths }) {
   const files = {};
   for (const name of paths) {
     const path = vault.configDir + '/' + name;
-    if ((await adapter.stat(path))?.type == 'file') files[name] = Buffer.from(await adapter.readBinary(path)).toString('base64');
+    try {
+      if (await adapter.stat(path)) files[name] = Buffer.from(await adapter.readBinary(path)).toString('base64');
+    } catch {
+      files[name] = 'AA=='; // store.UnreadableSetting
+    }
   }
   return files;
 }

@@ -237,13 +237,18 @@ func readAllKeepsFilesApart(v *vault) {
 }
 
 func settingsReturnsWhatExists(v *vault) {
-	settings, err := v.store.Settings(v.Context())
+	names := []string{"app.json", "types.json", "templates.json", "plugins/a/data.json", "plugins/b/data.json"}
+	settings, err := v.store.Settings(v.Context(), names)
 	if err != nil || len(settings) != 0 {
 		v.Errorf("with no settings folder: %q, %v", settings, err)
 	}
 	v.put(files{".obsidian/app.json": "\ufeff{\"é\":1}", ".obsidian/types.json": "", ".obsidian/workspace.json": "{}"})
-	settings, err = v.store.Settings(v.Context())
-	if err != nil || len(settings) != 2 || string(settings["app.json"]) != "\ufeff{\"é\":1}" {
+	v.put(files{".obsidian/plugins/a/data.json/not a file": ""})
+	settings, err = v.store.Settings(v.Context(), names)
+	if string(settings["plugins/a/data.json"]) != store.UnreadableSetting {
+		v.Errorf("a folder in a file's place gives %q", settings)
+	}
+	if err != nil || len(settings) != 3 || string(settings["app.json"]) != "\ufeff{\"é\":1}" {
 		v.Errorf("got %q, %v", settings, err)
 	}
 }

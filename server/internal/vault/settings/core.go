@@ -1,0 +1,98 @@
+package settings
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
+)
+
+// App is app.json.
+type App struct {
+	AttachmentFolderPath string   `json:"attachmentFolderPath"`
+	NewFileLocation      string   `json:"newFileLocation"`
+	NewFileFolderPath    string   `json:"newFileFolderPath"`
+	NewLinkFormat        string   `json:"newLinkFormat"`
+	UseMarkdownLinks     bool     `json:"useMarkdownLinks"`
+	UserIgnoreFilters    []string `json:"userIgnoreFilters"`
+}
+
+// Daily is daily-notes.json, with its defaults filled in.
+type Daily struct {
+	Folder   string `json:"folder"`
+	Format   string `json:"format"`
+	Template string `json:"template"`
+}
+
+// Templates is templates.json, with its defaults filled in.
+type Templates struct {
+	Folder     string `json:"folder"`
+	DateFormat string `json:"dateFormat"`
+	TimeFormat string `json:"timeFormat"`
+}
+
+// App returns the settings of files and links.
+func (s *Settings) App(ctx context.Context) (App, error) {
+	var settings App
+	err := s.decode(ctx, appFile, &settings)
+	return settings, err
+}
+
+// Daily returns the settings of daily notes.
+func (s *Settings) Daily(ctx context.Context) (Daily, error) {
+	var settings Daily
+	err := s.decode(ctx, dailyFile, &settings)
+	settings.Folder, settings.Template = trimFolder(settings.Folder), trimFolder(settings.Template)
+	settings.Format = cmp.Or(strings.TrimSpace(settings.Format), "YYYY-MM-DD")
+	return settings, err
+}
+
+// Templates returns the settings of templates.
+func (s *Settings) Templates(ctx context.Context) (Templates, error) {
+	var settings Templates
+	err := s.decode(ctx, templatesFile, &settings)
+	settings.Folder = trimFolder(settings.Folder)
+	settings.DateFormat, settings.TimeFormat = cmp.Or(settings.DateFormat, "YYYY-MM-DD"), cmp.Or(settings.TimeFormat, "HH:mm")
+	return settings, err
+}
+
+// IsListProperty reports whether the vault gives a property the type of a list.
+func (s *Settings) IsListProperty(ctx context.Context, name string) (bool, error) {
+	var settings struct {
+		Types map[string]string `json:"types"`
+	}
+	err := s.decode(ctx, typesFile, &settings)
+	return slices.Contains([]string{"multitext", "tags", "aliases"}, settings.Types[name]), err
+}
+
+// TasksUseDataview reports whether the Tasks plugin is set to Dataview's
+// notation, in which it does not read emoji.
+func (s *Settings) TasksUseDataview(ctx context.Context) (bool, error) {
+	var settings struct {
+		TaskFormat string `json:"taskFormat"`
+	}
+	err := s.decode(ctx, dataFile(TasksID), &settings)
+	return settings.TaskFormat == "dataview", err
+}
+
+// NewNoteFolder returns where the vault puts new notes. With no note on screen
+// to go by, "the current folder" is the root.
+func (a App) NewNoteFolder() string {
+	if a.NewFileLocation == "folder" {
+		return trimFolder(a.NewFileFolderPath)
+	}
+	return ""
+}
+
+// AttachmentFolder returns where the vault puts the attachments of a note.
+func (a App) AttachmentFolder(note string) string {
+	if setting := strings.TrimSpace(a.AttachmentFolderPath); setting == "." || strings.HasPrefix(setting, "./") {
+		return trimFolder(path.Join("/", text.FolderOf(note), setting))
+	}
+	return trimFolder(a.AttachmentFolderPath)
+}
+
+func trimFolder(setting string) string { return strings.Trim(strings.TrimSpace(setting), `/\`) }
