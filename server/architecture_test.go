@@ -29,6 +29,7 @@ var layers = []string{
 	"@vaulttest",
 	"@tools @doctor",
 	"@render",
+	"@evaluate",
 	"@vault",
 	"@vault/catalog",
 	"@vault/relink",

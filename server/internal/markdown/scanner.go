@@ -23,6 +23,7 @@ type container struct {
 	empty      bool // an item with no content yet ends at a blank line
 	indent     int  // columns by which a line must be indented to stay inside
 	firstBlock int  // index in scanner.blocks
+	marker     Span // of a list item
 }
 
 // scanner follows CommonMark's line-by-line block algorithm without building a
@@ -41,6 +42,8 @@ type scanner struct {
 	lines      []int // where the content of each of the leaf's lines starts
 	brackets   []int // scratch space of the inline pass
 
+	afterLine func() // called after each line that is not blank
+
 	keepBlocks bool
 	blocks     []block
 	outer      int  // start of the present top-level list, quote or leaf
@@ -58,6 +61,9 @@ func (s *scanner) run() {
 		s.scanLine()
 		if !blank {
 			s.lastEnd = s.end
+			if s.afterLine != nil {
+				s.afterLine()
+			}
 		}
 	}
 	s.closeTo(0)
@@ -147,13 +153,13 @@ func (s *scanner) openContainer(depth int) bool {
 	if s.inParagraph(depth) && (empty || width > 1 && rest[:width-1] != "1") {
 		return false
 	}
-	before := s.indent
+	before, marker := s.indent, Span{s.next, s.next + width}
 	s.skipMarker(width)
 	gap := s.indent
 	if empty || gap > 4 {
 		gap = 1
 	}
-	s.push(depth, container{kind: listItem, empty: true, indent: before + width + gap})
+	s.push(depth, container{kind: listItem, empty: true, indent: before + width + gap, marker: marker})
 	s.skipColumns(min(gap, s.indent))
 	return true
 }

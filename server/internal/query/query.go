@@ -56,6 +56,9 @@ type Result struct {
 	Rows        []Row
 	Summaries   Object
 	Warnings    []string
+	// View is the name of the base's view that was run, and Views are the names of all.
+	View  string
+	Views []string
 }
 
 // Column is a column under the name that keys its cells.
@@ -85,7 +88,7 @@ type Row struct {
 // Group is the rows that share a value.
 type Group struct {
 	Value     Value // for several levels of grouping a []Value, outermost first
-	Count     int
+	Count     int   // of its rows; 0 if one row stands for the whole group
 	Summaries Object
 }
 

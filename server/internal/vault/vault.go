@@ -22,6 +22,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/cli"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/catalog"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/route"
@@ -67,6 +68,7 @@ type Vault struct {
 	lock    *journal.Lock
 
 	excluded excludedFiles
+	derived  query.Cache
 
 	mu       sync.Mutex
 	accesses map[*policy.Guard]*access
@@ -139,3 +141,6 @@ func (v *Vault) writer(ctx context.Context) (*route.Writer, error) {
 	writer, err := v.routes.Writer(ctx)
 	return writer, explain(err, "")
 }
+
+// Derived returns what queries have worked out from the vault's notes.
+func (v *View) Derived() *query.Cache { return &v.vault.derived }

@@ -44,7 +44,7 @@ func readDocument(text string) (*yaml.Node, error) {
 
 func (r *reader) fail(node *yaml.Node, format string, args ...any) {
 	if r.err == nil {
-		r.err = fmt.Errorf("line %d: %w", node.Line, fmt.Errorf(format, args...))
+		r.err = fmt.Errorf("line %d, column %d: %w", node.Line, node.Column, fmt.Errorf(format, args...))
 	}
 }
 

@@ -35,7 +35,7 @@ func TestDaysFollowTheCalendarWhenClocksChange(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	q := query(shelf)
+	q := request(shelf)
 	q.Now = time.Date(2027, 3, 28, 12, 0, 0, 0, berlin)
 	result, err := run(t.Context(), showing(`[today() + "1d", (today() + "1d" - today()).days, (today() + "1d" - today()).hours]`), q)
 	if err != nil {
@@ -82,7 +82,7 @@ func FuzzBase(f *testing.F) {
 func answersInJSON(t *testing.T, text string) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 	defer cancel()
-	if result, err := run(ctx, text, query(shelf)); err == nil {
+	if result, err := run(ctx, text, request(shelf)); err == nil {
 		asJSON(t, result)
 	}
 }

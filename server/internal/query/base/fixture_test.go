@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query/base"
 )
 
@@ -70,14 +71,14 @@ var (
 	}
 )
 
-func query(vault base.Vault) base.Query {
+func request(vault base.Vault) base.Query {
 	return base.Query{
 		Vault: vault, Base: "Shelf.base", This: "People/Herbert.md", Now: now, Count: 100,
 		FormatDate: func(t time.Time, layout string) string { return layout + "@" + t.Format(time.DateTime) },
 	}
 }
 
-func run(ctx context.Context, text string, q base.Query) (*base.Result, error) {
+func run(ctx context.Context, text string, q base.Query) (*query.Result, error) {
 	view, err := base.Compile(text, "")
 	if err != nil {
 		return nil, err
@@ -85,9 +86,9 @@ func run(ctx context.Context, text string, q base.Query) (*base.Result, error) {
 	return view.Run(ctx, q)
 }
 
-func mustRun(t *testing.T, text string) *base.Result {
+func mustRun(t *testing.T, text string) *query.Result {
 	t.Helper()
-	result, err := run(t.Context(), text, query(shelf))
+	result, err := run(t.Context(), text, request(shelf))
 	if err != nil {
 		t.Fatalf("%s: %v", text, err)
 	}
@@ -110,7 +111,7 @@ func asJSON(t *testing.T, v any) string {
 	return strings.TrimSpace(out.String())
 }
 
-func names(result *base.Result) string {
+func names(result *query.Result) string {
 	var all []string
 	for _, row := range result.Rows {
 		all = append(all, strings.TrimSuffix(path.Base(row.Path), ".md"))

@@ -19,29 +19,8 @@ type Query struct {
 	FormatDate func(t time.Time, momentLayout string) string
 	// Offset and Count pick the rows whose cells are worked out.
 	Offset, Count int
-}
-
-// Result is a page of a view. Summaries cover all its rows, not just the page's.
-type Result struct {
-	Total     int
-	Rows      []Row
-	Summaries Object
-	Groups    []Group // those that the page's rows belong to
-	Warnings  []string
-}
-
-// Row is a file and its cells, keyed by column.
-type Row struct {
-	Path   string
-	Values Object
-	Group  int // index in Result.Groups, if the view groups
-}
-
-// Group is the rows that share a value of the view's groupBy.
-type Group struct {
-	Value     Value
-	Count     int
-	Summaries Object
+	// Markdown asks for cells as a reader sees them.
+	Markdown bool
 }
 
 type row struct {
@@ -65,7 +44,7 @@ type run struct {
 
 // Run evaluates the view. It fails if ctx ends, if a limit is passed (ErrTooLarge), or if a
 // filter works on none of the files that it is tried on.
-func (v *View) Run(ctx context.Context, q Query) (_ *Result, err error) {
+func (v *View) Run(ctx context.Context, q Query) (_ *query.Result, err error) {
 	defer query.Recover(&err)
 	r := run{view: v, evaluator: &evaluator{
 		Budget: query.NewBudget(ctx, theBase), Query: q, files: map[string]*file{}, formulas: map[formulaKey]Value{},
@@ -80,7 +59,10 @@ func (v *View) Run(ctx context.Context, q Query) (_ *Result, err error) {
 		rows = rows[:min(len(rows), v.limit)]
 	}
 	rows = r.grouped(rows)
-	result := &Result{Total: len(rows), Summaries: r.summarise(rows)}
+	result := &query.Result{View: v.Name, Views: v.Views, Total: len(rows), Summaries: r.summarise(rows)}
+	for _, column := range v.Columns {
+		result.Columns = append(result.Columns, query.Column{Name: column.Name, DisplayName: column.DisplayName})
+	}
 	rows = rows[min(q.Offset, len(rows)):]
 	r.fill(result, rows[:min(q.Count, len(rows))])
 	result.Warnings = r.problems.warnings()
@@ -206,23 +188,42 @@ func (r *run) summarise(rows []*row) Object {
 		r.variables.values = mapped(rows, func(row *row) Value { return row.summed[i] })
 		value, problem := r.try(s.value)
 		r.problems.record(subject{"summary of", s.column.Name}, r.Base, problem)
-		results = append(results, Field{Name: s.column.Name, Value: r.export(r.keep(value))})
+		results = append(results, Field{Name: s.column.Name, Value: r.output(r.keep(value))})
 	}
 	return results
 }
 
-func (r *run) fill(result *Result, page []*row) {
+func (r *run) fill(result *query.Result, page []*row) {
 	var last *group
+	var shown *query.Group
 	for _, row := range page {
 		if row.group != last {
 			last = row.group
-			result.Groups = append(result.Groups, Group{r.export(last.value), len(last.rows), r.summarise(last.rows)})
+			shown = &query.Group{Value: r.output(last.value), Count: len(last.rows), Summaries: r.summarise(last.rows)}
 		}
 		r.startRow(row.file)
 		values := make(Object, len(r.view.Columns))
 		for i, column := range r.view.Columns {
-			values[i] = Field{Name: column.Name, Value: r.export(r.cell(column))}
+			value := r.cell(column)
+			if r.Markdown && column.Name == "file.name" { // which Obsidian shows as a link
+				value = row.file
+			}
+			values[i] = Field{Name: column.Name, Value: r.output(value)}
 		}
-		result.Rows = append(result.Rows, Row{row.file.path, values, len(result.Groups) - 1})
+		result.Rows = append(result.Rows, query.Row{Path: row.file.path, Values: values, Group: shown})
 	}
+}
+
+// output gives a value in the form that the query asks for.
+func (r *run) output(v Value) Value {
+	if !r.Markdown {
+		return r.export(v)
+	}
+	switch v := v.(type) {
+	case *file:
+		return r.asLink(v).String()
+	case []Value:
+		return r.join(mapped(v, r.output), ", ")
+	}
+	return r.toString(v)
 }

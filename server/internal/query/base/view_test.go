@@ -49,19 +49,22 @@ views:
 `
 
 func TestGroupsAndSummariesCoverMoreThanThePage(t *testing.T) {
-	q := query(shelf)
+	q := request(shelf)
 	q.Offset, q.Count = 1, 2
 	result, err := run(t.Context(), summarised, q)
 	if err != nil {
 		t.Fatal(err)
 	}
-	const want = `{"Total":3,"Rows":[` +
-		`{"Path":"Books/Dune.md","Values":{"file.name":"Dune","rating":9,"note.my key":"spaced"},"Group":0},` +
-		`{"Path":"Books/Old/part 2.md","Values":{"file.name":"part 2","rating":5,"note.my key":null},"Group":1}],` +
-		`"Summaries":{"rating":18,"formula.r":12},"Groups":[` +
+	const want = `[3,{"rating":18,"formula.r":12},null,` +
+		`"Books/Dune.md",{"file.name":"Dune","rating":9,"note.my key":"spaced"},` +
 		`{"Value":["home"],"Count":2,"Summaries":{"rating":13,"formula.r":13}},` +
-		`{"Value":"attic","Count":1,"Summaries":{"rating":5,"formula.r":10}}],"Warnings":null}`
-	if got := asJSON(t, result); got != want {
+		`"Books/Old/part 2.md",{"file.name":"part 2","rating":5,"note.my key":null},` +
+		`{"Value":"attic","Count":1,"Summaries":{"rating":5,"formula.r":10}}]`
+	parts := []any{result.Total, result.Summaries, result.Warnings}
+	for _, row := range result.Rows {
+		parts = append(parts, row.Path, row.Values, row.Group)
+	}
+	if got := asJSON(t, parts); got != want {
 		t.Errorf("\n got %s\nwant %s", got, want)
 	}
 }
@@ -91,7 +94,7 @@ func TestViewsAreChosenByName(t *testing.T) {
 
 func TestWhatIsUnknownIsNamedBeforeAnyRowIsSeen(t *testing.T) {
 	for text, want := range map[string]string{
-		`filters: false && nonsense(1)`:                   `line 1: the Bases language has no function "nonsense"`,
+		`filters: false && nonsense(1)`:                   `line 1, column 10: the Bases language has no function "nonsense"`,
 		`filters: not(empty(a))`:                          `no function "not"`,
 		`filters: contains(a, "b")`:                       "x.contains(…)",
 		`filters: if(false, a.shout())`:                   `no function "shout"`,
@@ -138,7 +141,7 @@ func TestAFileThatAFilterFailsOnIsReported(t *testing.T) {
 		}
 	}
 	for _, text := range []string{`filters: file.mtime.yeer > 2000`, `filters: born.yeer > 1900`, `filters: rating.lower() == "a"`} {
-		if _, err := run(t.Context(), text, query(shelf)); err == nil || !strings.Contains(err.Error(), "has no") {
+		if _, err := run(t.Context(), text, request(shelf)); err == nil || !strings.Contains(err.Error(), "has no") {
 			t.Errorf("%s, which works on no file, gave %v", text, err)
 		}
 	}
@@ -172,7 +175,7 @@ func TestLimits(t *testing.T) {
 		"steps":           "filters: " + `'"x".repeat(1e3).split("").map(this.long.contains("y"))'`,
 	} {
 		vault := memoryVault{"Dune.md": {}, "People/Herbert.md": {Properties: properties("long", strings.Repeat("x", 1<<20))}}
-		if _, err := run(t.Context(), text, query(vault)); !errors.Is(err, base.ErrTooLarge) {
+		if _, err := run(t.Context(), text, request(vault)); !errors.Is(err, base.ErrTooLarge) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -181,7 +184,7 @@ func TestLimits(t *testing.T) {
 func TestCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := run(ctx, "", query(shelf)); !errors.Is(err, context.Canceled) {
+	if _, err := run(ctx, "", request(shelf)); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

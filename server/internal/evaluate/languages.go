@@ -1,0 +1,45 @@
+package evaluate
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/moment"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query/base"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+)
+
+// Language names a query language.
+type Language string
+
+// The languages. DataviewInline is one expression, without the "=" that opens its code span.
+const (
+	Base           Language = "base"
+	Dataview       Language = "dataview"
+	DataviewInline Language = "dataview-inline"
+	Tasks          Language = "tasks"
+)
+
+// languages holds, for each, how to compile a query with the vault's settings.
+var languages = map[Language]func(context.Context, *vault.View, Query) (query.Program, error){
+	Base: compileBase,
+}
+
+func compileBase(_ context.Context, _ *vault.View, q Query) (query.Program, error) {
+	view, err := base.Compile(q.Source, q.View)
+	return baseProgram{view, cmp.Or(q.Base, q.This)}, err
+}
+
+// baseProgram is a view and the file that its text stands in.
+type baseProgram struct {
+	view *base.View
+	path string
+}
+
+func (p baseProgram) Run(ctx context.Context, r query.Request) (*query.Result, error) {
+	return p.view.Run(ctx, base.Query{
+		Vault: r.Vault, Base: p.path, This: r.This, Now: r.Now, FormatDate: moment.Format,
+		Offset: r.Offset, Count: r.Count, Markdown: r.Markdown,
+	})
+}
