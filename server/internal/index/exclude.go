@@ -1,28 +1,30 @@
 package index
 
 import (
-	"regexp"
+	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/jsregexp"
 )
 
 // exclusion remembers which notes a vault's "Excluded files" setting covers.
 type exclusion struct {
 	filters  []string
 	prefixes []string
-	patterns []*regexp.Regexp
+	patterns []*jsregexp.Regexp
 	notes    noteSet
 	judged   int
 }
 
 // A filter is the start of a path, or a regular expression between slashes.
-// Both ignore case. One that does not compile excludes nothing.
+// Both ignore case. One that does not compile excludes nothing, as in Obsidian.
 func newExclusion(filters []string) exclusion {
 	e := exclusion{filters: slices.Clone(filters)}
 	for _, filter := range filters {
 		filter = strings.TrimSpace(filter)
 		if len(filter) > 2 && filter[0] == '/' && filter[len(filter)-1] == '/' {
-			if pattern, err := regexp.Compile("(?i)" + filter[1:len(filter)-1]); err == nil {
+			if pattern, err := jsregexp.Compile(filter[1:len(filter)-1], jsregexp.Flags{IgnoreCase: true}); err == nil {
 				e.patterns = append(e.patterns, pattern)
 			}
 		} else if filter != "" {
@@ -32,15 +34,26 @@ func newExclusion(filters []string) exclusion {
 	return e
 }
 
-func (e *exclusion) covers(path string) bool {
+func (e *exclusion) covers(path string) (bool, error) {
 	folded := foldName(path)
-	return slices.ContainsFunc(e.prefixes, func(prefix string) bool { return strings.HasPrefix(folded, prefix) }) ||
-		slices.ContainsFunc(e.patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(path) })
+	if slices.ContainsFunc(e.prefixes, func(prefix string) bool { return strings.HasPrefix(folded, prefix) }) {
+		return true, nil
+	}
+	for _, pattern := range e.patterns {
+		matched, err := pattern.Match(path)
+		if err != nil {
+			return false, fmt.Errorf("in Obsidian's Excluded files setting, %w", err)
+		}
+		if matched {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
-func (v *View) dropExcluded(set noteSet, filters []string) {
+func (v *View) dropExcluded(set noteSet, filters []string) error {
 	if len(filters) == 0 {
-		return
+		return nil
 	}
 	v.scope.mu.Lock()
 	defer v.scope.mu.Unlock()
@@ -50,9 +63,18 @@ func (v *View) dropExcluded(set noteSet, filters []string) {
 	}
 	e.notes = e.notes.grown(len(v.ix.notes))
 	for ; e.judged < len(v.ix.notes); e.judged++ {
-		if n := v.ix.notes[e.judged]; n != nil && e.covers(n.Path) {
+		n := v.ix.notes[e.judged]
+		if n == nil {
+			continue
+		}
+		covered, err := e.covers(n.Path)
+		if err != nil {
+			return err
+		}
+		if covered {
 			e.notes.add(noteID(e.judged))
 		}
 	}
 	set.drop(e.notes)
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/jsregexp"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 )
 
@@ -14,11 +15,11 @@ import (
 // the vocabulary only spares it from reading notes.
 type matcher struct {
 	folder
-	ctx      context.Context
-	err      error // once set, answers mean nothing
-	automata map[*pattern]*automaton
-	scanned  *note
-	outline  outline
+	ctx     context.Context
+	err     error // once set, answers mean nothing
+	finders map[*pattern]*jsregexp.Finder
+	scanned *note
+	outline outline
 }
 
 // subject is what a part of a query is applied to.
@@ -150,18 +151,16 @@ func (m *matcher) find(p *pattern, text string) int {
 	if m.err != nil {
 		return -1
 	}
-	a := m.automata[p]
-	if a == nil {
-		if m.automata == nil {
-			m.automata = map[*pattern]*automaton{}
+	finder := m.finders[p]
+	if finder == nil {
+		if m.finders == nil {
+			m.finders = map[*pattern]*jsregexp.Finder{}
 		}
-		a = newAutomaton(p.program)
-		m.automata[p] = a
+		finder = p.Finder()
+		m.finders[p] = finder
 	}
 	var at int
-	if at, m.err = a.firstEnd(m.ctx, text); at >= 0 && p.backtrack != nil && !m.stopped() {
-		at, m.err = p.findBacktracking(text)
-	}
+	at, m.err = finder.Find(m.ctx, text)
 	return at
 }
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -189,25 +188,6 @@ func TestPassagesFitAndCiteTheirLines(t *testing.T) {
 		}
 		if budget < 0 {
 			t.Fatalf("%d characters over", -budget)
-		}
-	})
-}
-
-func TestAutomatonAgreesWithRegexp(t *testing.T) {
-	atoms := []string{"a", "b", "K", "é", "я", ".", `\w`, `\d`, `[^a]`, `[a-я]`, `\b`, `\B`, "^", "$", `\n`, "a*", "b+", "(a|bé)", "(ab)?", ".{2}", "|", " "}
-	rapid.Check(t, func(t *rapid.T) {
-		source, keepCase := joined(atoms, 6).Draw(t, "pattern"), rapid.Bool().Draw(t, "keepCase")
-		p, err := compilePattern(source, keepCase)
-		if err != nil {
-			t.Fatal(err)
-		}
-		oracle := regexp.MustCompile(map[bool]string{true: "(?m)", false: "(?mi)"}[keepCase] + source)
-		m := matcher{ctx: background}
-		for range 20 {
-			text := joined([]string{"", "a", "b", "A", "k", "\u212a", "é", "É", "Я", "1", " ", "\n", "東"}, 8).Draw(t, "text")
-			if got := m.find(p, text) >= 0; got != oracle.MatchString(text) {
-				t.Fatalf("/%s/ on %q: got %v", source, text, got)
-			}
 		}
 	})
 }

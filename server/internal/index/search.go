@@ -61,7 +61,7 @@ func (r *run) search(s Search, broad bool) findings {
 	if !q.root.namesFiles() {
 		within.keep(r.prose)
 	}
-	r.dropExcluded(within, s.Excluded)
+	r.err = r.dropExcluded(within, s.Excluded)
 	full := r.filter(q.root, within.clone())
 	matched := full.count() > 0
 	if isQuestion(q.words) && !q.words[0].keepCase && (!matched || broad || isSentence(q.words)) {

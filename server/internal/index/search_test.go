@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/jsregexp"
 )
 
 func TestRanking(t *testing.T) {
@@ -145,6 +147,8 @@ func TestFolderAndExcludedFiles(t *testing.T) {
 	check("Archive/new.md")
 	s.Folder = "a"
 	check("a/n.md")
+	s.Excluded, s.Folder = []string{`/^(?!A\/).*\//`, `/(?<=n)\.draft/`}, ""
+	check("a/n.md")
 }
 
 func TestSearchStopsWhenCancelled(t *testing.T) {
@@ -163,7 +167,7 @@ func TestRunawayBacktrackingIsRefused(t *testing.T) {
 		t.Errorf("got %+v", results)
 	}
 	_, err := v.Search(t.Context(), Search{Query: mustParse(t, `content:/^(a|aa)+\1(?=b)/`), Page: everything})
-	if !errors.Is(err, errBacktracking) {
+	if !errors.Is(err, jsregexp.ErrBacktracking) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -136,9 +136,7 @@ func (m *marker) regex(p *pattern, s subject) {
 		if at < 0 {
 			return
 		}
-		if p.backtrack == nil {
-			at = p.matchStart(s.text[from:], at)
-		}
+		at = p.MatchStart(s.text[from:], at)
 		m.add(s.note, s.start+from+at, 1)
 		from = lineEnd(s.text, from+at)
 	}

@@ -1,4 +1,4 @@
-package index
+package jsregexp
 
 import (
 	"context"
@@ -114,7 +114,7 @@ func (a *automaton) firstEnd(ctx context.Context, text string) (int, error) {
 		case i >= len(text):
 		case text[i] >= utf8.RuneSelf:
 			var r rune
-			r, width = decodeRune(text, i)
+			r, width = utf8.DecodeRuneInString(text[i:])
 			class = a.classOf(r)
 		case text[i] == '\r' && i+1 < len(text) && text[i+1] == '\n':
 			class, width = a.ascii['\n'], 2
