@@ -3,6 +3,7 @@ package canvas
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -50,29 +51,42 @@ func Refs(text string) ([]Ref, error) {
 	return refs, nil
 }
 
-// ReplaceSubpaths passes the subpath of each file node whose file matches
-// through replace. Every other byte stays, and so does a canvas that is not valid.
-func ReplaceSubpaths(text string, matches func(file string) bool, replace func(subpath string) (string, error)) (string, error) {
+// SetSubpaths gives file nodes other subpaths, or with "" none. A node is named
+// by its number among the Refs whose Field is "file". Every other byte stays.
+func SetSubpaths(text string, subpaths map[int]string) string {
 	root, _ := readRoot(text)
 	nodes, _ := root.get("nodes")
 	var out strings.Builder
-	done := 0
+	done, number := 0, 0
 	for _, node := range nodes.members {
-		field, ok := node.get("subpath")
-		if !ok || field.kind != kindString || node.text("file") == "" || !matches(node.text("file")) {
-			continue
-		}
-		old := unquote(field.raw)
-		subpath, err := replace(old)
-		if err != nil {
-			return "", err
-		}
-		if subpath != old {
-			out.WriteString(text[done:field.start] + Quote(subpath))
-			done = field.end()
+		for _, field := range node.members {
+			if field.key != "file" || field.kind != kindString {
+				continue
+			}
+			subpath, changes := subpaths[number]
+			if start, end, with := subpathEdit(node.value, field, subpath); changes && start >= done {
+				out.WriteString(text[done:start] + with)
+				done = end
+			}
+			number++
 		}
 	}
-	return out.String() + text[done:], nil
+	return out.String() + text[done:]
+}
+
+func subpathEdit(node value, file member, subpath string) (start, end int, with string) {
+	for i, field := range slices.Backward(node.members) {
+		switch {
+		case field.key != "subpath":
+		case subpath == "" && i > 0:
+			return node.members[i-1].end(), field.end(), ""
+		case subpath == "":
+			return field.from, node.members[1].from, ""
+		default:
+			return field.start, field.end(), Quote(subpath)
+		}
+	}
+	return file.end(), file.end(), `,"subpath":` + Quote(subpath)
 }
 
 func isRefField(list, key string) bool {

@@ -17,19 +17,23 @@ func (baseFile) Read(source string) (content Content, _ error) {
 	return content, nil
 }
 
-func (baseFile) Retarget(source string, targets Targets) (string, error) {
+// Retarget adds no subpath to a link that has none, since a base compares links by their files.
+func (baseFile) Retarget(source string, retarget Retarget) (string, error) {
 	var splices []markdown.Splice
 	refs := base.Links(source)
-	wanted := make([]string, len(refs))
+	wanted, subpaths := make([]string, len(refs)), map[Reference]string{}
 	for i, ref := range refs {
-		target, err := targets.Link(ref.Target, false)
-		if wanted[i] = target; err != nil {
+		to, err := retarget(Reference{Target: ref.Target, Subpath: ref.Subpath})
+		if wanted[i] = to.Target; err != nil {
 			return "", err
 		}
-		if target == ref.Target {
+		if to.Subpath != ref.Subpath {
+			subpaths[Reference{Target: to.Target, Subpath: ref.Subpath}] = to.Subpath
+		}
+		if to.Target == ref.Target {
 			continue
 		}
-		written, err := base.Retarget(source, ref, target)
+		written, err := base.Retarget(source, ref, to.Target)
 		if err != nil {
 			return "", err
 		}
@@ -40,13 +44,20 @@ func (baseFile) Retarget(source string, targets Targets) (string, error) {
 	if !slices.EqualFunc(base.Links(rewritten), wanted, reads) {
 		return "", errUnwritable
 	}
-	return rewritten, nil
+	if len(subpaths) == 0 {
+		return rewritten, nil
+	}
+	var asked Reference
+	matches := func(target string) bool { asked.Target = target; return true }
+	return base.ReplaceSubpaths(rewritten, matches, func(subpath string) (string, error) {
+		asked.Subpath = subpath
+		if changed, ok := subpaths[asked]; ok {
+			return changed, nil
+		}
+		return subpath, nil
+	})
 }
 
 func (baseFile) EditMarkdown(source string, _ func(string) (string, error)) (string, error) {
 	return source, nil
-}
-
-func (baseFile) ReplaceSubpaths(source string, matches func(string) bool, replace func(string) (string, error)) (string, error) {
-	return base.ReplaceSubpaths(source, matches, replace)
 }

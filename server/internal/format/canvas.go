@@ -48,20 +48,32 @@ func cardLinks(ref canvas.Ref) []markdown.Link {
 	return nil
 }
 
-func (jsonCanvas) Retarget(source string, targets Targets) (string, error) {
+func (jsonCanvas) Retarget(source string, retarget Retarget) (string, error) {
 	refs, err := canvas.Refs(source)
 	if err != nil {
 		return "", UnparsedError{err}
 	}
-	return editStrings(source, refs, func(ref canvas.Ref) (string, error) {
-		switch {
-		case holdsMarkdown(ref):
-			return note{}.Retarget(ref.Value, targets)
-		case holdsPath(ref):
-			return targets.Path(ref.Value)
+	subpaths, files := map[int]string{}, 0
+	source, err = editStrings(source, refs, func(ref canvas.Ref) (string, error) {
+		if holdsMarkdown(ref) {
+			return note{}.Retarget(ref.Value, retarget)
 		}
-		return ref.Value, nil
+		if !holdsPath(ref) {
+			return ref.Value, nil
+		}
+		to, err := retarget(Reference{Target: ref.Value, Subpath: ref.Subpath, Syntax: WholePath})
+		if ref.Field == "file" {
+			if to.Subpath != ref.Subpath {
+				subpaths[files] = to.Subpath
+			}
+			files++
+		}
+		return to.Target, err
 	})
+	if err != nil || len(subpaths) == 0 {
+		return source, err
+	}
+	return canvas.SetSubpaths(source, subpaths), nil
 }
 
 func (jsonCanvas) EditMarkdown(source string, edit func(string) (string, error)) (string, error) {
@@ -72,10 +84,6 @@ func (jsonCanvas) EditMarkdown(source string, edit func(string) (string, error))
 		}
 		return ref.Value, nil
 	})
-}
-
-func (jsonCanvas) ReplaceSubpaths(source string, matches func(string) bool, replace func(string) (string, error)) (string, error) {
-	return canvas.ReplaceSubpaths(source, matches, replace)
 }
 
 func editStrings(source string, refs []canvas.Ref, edit func(canvas.Ref) (string, error)) (string, error) {

@@ -66,14 +66,11 @@ func Known(name string) bool {
 type Text interface {
 	// Read returns what the index keeps of a file. source has no byte order mark.
 	Read(source string) (Content, error)
-	// Retarget passes every reference to another file through targets.
+	// Retarget passes every reference to a file through retarget.
 	// It gives an UnparsedError for a file that it cannot read.
-	Retarget(source string, targets Targets) (string, error)
+	Retarget(source string, retarget Retarget) (string, error)
 	// EditMarkdown passes each piece of Markdown in the file through edit.
 	EditMarkdown(source string, edit func(piece string) (string, error)) (string, error)
-	// ReplaceSubpaths passes through replace the subpath of each reference that
-	// lies outside Markdown and whose path part matches.
-	ReplaceSubpaths(source string, matches func(target string) bool, replace func(subpath string) (string, error)) (string, error)
 }
 
 // Content is what a file says.
@@ -93,14 +90,28 @@ type Content struct {
 // Piece ties the part of Content.Text from Start on to a line of the file.
 type Piece struct{ Start, Line int }
 
-// Targets says what each reference in one file should become. An answer that
-// equals the question leaves the reference as it is.
-type Targets interface {
-	// Link answers for the path part of a wikilink or a Markdown link.
-	Link(written string, markdownStyle bool) (string, error)
-	// Path answers for a whole path from the vault's root.
-	Path(written string) (string, error)
+// Reference is a link, or anything else that names a file, as it is written.
+type Reference struct {
+	Target  string // the path part; "" is the file that holds it
+	Subpath string // with its '#', or ""
+	Syntax  Syntax
+	// Relabel, in an answer, has a label that only repeated the old name repeat the new.
+	Relabel bool
 }
+
+// Syntax is how a reference names its file.
+type Syntax uint8
+
+// The syntaxes of references.
+const (
+	Wikilink Syntax = iota
+	MarkdownLink
+	WholePath // from the vault's root, and never a name to look for
+)
+
+// Retarget says what a reference should become. An answer that equals the
+// question leaves the reference as it is.
+type Retarget func(Reference) (Reference, error)
 
 // UnparsedError says why the references of a file could not be found.
 type UnparsedError struct{ error }

@@ -19,24 +19,24 @@ func (note) Read(source string) (Content, error) {
 	return Content{Text: source, Doc: doc, Links: doc.Links}, nil
 }
 
-func (note) Retarget(source string, targets Targets) (string, error) {
+func (note) Retarget(source string, retarget Retarget) (string, error) {
 	var splices []markdown.Splice
 	links := markdown.Scan(source).Links
-	wanted := make([]string, len(links))
+	wanted := make([]Reference, len(links))
 	for i, link := range links {
-		target, err := targets.Link(link.Target, link.Markdown)
-		if wanted[i] = target; err != nil {
+		to, err := retarget(referenceOf(link))
+		if wanted[i] = to; err != nil {
 			return "", err
 		}
-		if target == link.Target {
+		if to.Target == link.Target && to.Subpath == link.Subpath {
 			continue
 		}
-		splice, err := markdown.Retarget(source, link, target)
+		edits, err := markdown.Redirect(source, link, to.Target, to.Subpath)
 		if err != nil {
 			return "", err
 		}
-		splices = append(splices, splice)
-		if label, ok := renamedLabel(source, link, target); ok && label.End <= splice.Start {
+		splices = append(splices, edits...)
+		if label, ok := renamedLabel(source, link, to.Target); ok && to.Relabel && label.End <= edits[0].Start {
 			splices = append(splices, label)
 		}
 	}
@@ -44,11 +44,20 @@ func (note) Retarget(source string, targets Targets) (string, error) {
 		return source, nil
 	}
 	rewritten := markdown.Apply(source, splices...)
-	reads := func(link markdown.Link, target string) bool { return link.Target == target }
+	reads := func(link markdown.Link, to Reference) bool {
+		return link.Target == to.Target && link.Subpath == to.Subpath
+	}
 	if !slices.EqualFunc(markdown.Scan(rewritten).Links, wanted, reads) {
 		return "", errUnwritable
 	}
 	return rewritten, nil
+}
+
+func referenceOf(link markdown.Link) Reference {
+	if link.Markdown {
+		return Reference{Target: link.Target, Subpath: link.Subpath, Syntax: MarkdownLink}
+	}
+	return Reference{Target: link.Target, Subpath: link.Subpath}
 }
 
 // renamedLabel follows Obsidian in turning [Old](Old.md) into [New](New.md).
@@ -64,10 +73,6 @@ func renamedLabel(source string, link markdown.Link, target string) (markdown.Sp
 
 func (note) EditMarkdown(source string, edit func(string) (string, error)) (string, error) {
 	return edit(source)
-}
-
-func (note) ReplaceSubpaths(source string, _ func(string) bool, _ func(string) (string, error)) (string, error) {
-	return source, nil
 }
 
 func splice(start, end int, with string) markdown.Splice {

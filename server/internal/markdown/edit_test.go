@@ -133,7 +133,15 @@ func TestRelink(t *testing.T) {
 	}
 	note := framed("up: '[[N#Old]]'") + "![[N#old\\|x]] [t](N#Old) [t](<N#Old>) [[Other#Old]] [[N#Older]] `[[N#Old]]`"
 	want := framed("up: '[[N#It''s new]]'") + "![[N#It's new\\|x]] [t](N#It's%20new) [t](<N#It's new>) [[Other#Old]] [[N#Older]] `[[N#Old]]`"
-	if got, err := rename.Relink(note, func(target string) bool { return target == "N" }); got != want || err != nil {
+	var splices []markdown.Splice
+	for _, link := range markdown.Scan(note).Links {
+		if link.Target == "N" {
+			subpath, _ := rename.Follow(link.Subpath)
+			edits, _ := markdown.Redirect(note, link, link.Target, subpath)
+			splices = append(splices, edits...)
+		}
+	}
+	if got := markdown.Apply(note, splices...); got != want {
 		t.Errorf("got %q, %v", got, err)
 	}
 }

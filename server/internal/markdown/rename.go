@@ -108,29 +108,6 @@ func RenameHeading(text, heading, name string) (*HeadingRename, error) {
 	return r, nil
 }
 
-// Relink makes the links of a note follow the rename. reaches says whether a
-// link's path part, written in that note, means the renamed heading's note.
-func (r *HeadingRename) Relink(text string, reaches func(target string) bool) (string, error) {
-	var splices []Splice
-	for _, link := range Scan(text).Links {
-		if link.Subpath == "" || !reaches(link.Target) {
-			continue
-		}
-		subpath, err := r.Follow(link.Subpath)
-		if err != nil {
-			return "", err
-		}
-		if subpath != link.Subpath {
-			splice, err := rewrite(text, link, link.subpath, subpath)
-			if err != nil {
-				return "", err
-			}
-			splices = append(splices, splice)
-		}
-	}
-	return Apply(text, splices...), nil
-}
-
 // Follow returns the subpath that reaches, after the rename, the heading that
 // subpath reached before. It is an error if none does.
 func (r *HeadingRename) Follow(subpath string) (string, error) {

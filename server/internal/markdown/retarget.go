@@ -7,13 +7,31 @@ import (
 	"unicode"
 )
 
-// Retarget returns the splice that gives a link of text another path part. The
-// link keeps its style, subpath and display text.
-func Retarget(text string, link Link, target string) (Splice, error) {
-	if !link.Markdown && !fitsWikilink(target) {
-		return Splice{}, fmt.Errorf("a wikilink cannot point to %q; choose a name without # | [[ ]] or outer spaces", target)
+// Redirect returns the splices that give a link of text another path part,
+// subpath or both. The link keeps its style and display text.
+func Redirect(text string, link Link, target, subpath string) ([]Splice, error) {
+	if !link.Markdown && target != link.Target && !fitsWikilink(target) {
+		return nil, fmt.Errorf("a wikilink cannot point to %q; choose a name without # | [[ ]] or outer spaces", target)
 	}
-	return rewrite(text, link, link.path, target)
+	source := text
+	if link.yaml == yamlEscaped {
+		value, ok := decodeScalar(link.Span.In(text))
+		if !ok {
+			return nil, fmt.Errorf("the YAML of the link to %q on line %d cannot be rewritten; put it on one line", link.Target, link.Line)
+		}
+		source = value
+	}
+	var splices []Splice
+	if target != link.Target {
+		splices = append(splices, Splice{link.path, link.encode(source, target, "#:")})
+	}
+	if subpath != link.Subpath {
+		splices = append(splices, Splice{link.subpath, link.encode(source, subpath, "")})
+	}
+	if link.yaml == yamlEscaped && splices != nil {
+		return []Splice{{link.Span, quoted(Apply(source, splices...), text[link.Span.Start])}}, nil
+	}
+	return splices, nil
 }
 
 func fitsWikilink(target string) bool {
@@ -21,32 +39,16 @@ func fitsWikilink(target string) bool {
 		!strings.Contains(target+"]", "]]") && target == strings.Trim(target, " \t")
 }
 
-// rewrite replaces a part of a link, encoded for the link and for any YAML around it.
-func rewrite(text string, link Link, part Span, with string) (Splice, error) {
-	source := text
-	if link.yaml == yamlEscaped {
-		value, ok := decodeScalar(link.Span.In(text))
-		if !ok {
-			return Splice{}, fmt.Errorf("the YAML of the link to %q on line %d cannot be rewritten; put it on one line", link.Target, link.Line)
-		}
-		source = value
+// encode writes a part of the link, for the link's style and for any YAML quotes around it.
+func (l Link) encode(source, part, special string) string {
+	if l.Markdown {
+		part = encodeDestination(part, byteAt(source, l.path.Start-1) == '<', special)
 	}
-	if link.Markdown {
-		angled := byteAt(source, link.path.Start-1) == '<'
-		if part == link.path {
-			with = encodeDestination(with, angled, "#:")
-		} else {
-			with = encodeDestination(with, angled, "")
-		}
+	if l.yaml == yamlSingle || l.yaml == yamlDouble {
+		part = quoted(part, byte(l.yaml))
+		part = part[1 : len(part)-1]
 	}
-	switch link.yaml {
-	case yamlEscaped:
-		return Splice{link.Span, quoted(Apply(source, Splice{part, with}), text[link.Span.Start])}, nil
-	case yamlSingle, yamlDouble:
-		with = quoted(with, byte(link.yaml))
-		with = with[1 : len(with)-1]
-	}
-	return Splice{part, with}, nil
+	return part
 }
 
 // encodeDestination percent-encodes what a Markdown link cannot hold, and the
@@ -91,4 +93,13 @@ func FormatLink(target, display string, embed, markdownStyle bool) string {
 		display = "|" + display
 	}
 	return bang + "[[" + target + display + "]]"
+}
+
+// Retarget is Redirect for a path part alone.
+func Retarget(text string, link Link, target string) (Splice, error) {
+	splices, err := Redirect(text, link, target, link.Subpath)
+	if len(splices) == 0 {
+		return Splice{}, err
+	}
+	return splices[0], nil
 }

@@ -2,7 +2,6 @@ package tools
 
 import (
 	"context"
-	"path"
 	"strings"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
@@ -10,6 +9,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/relink"
 )
 
 type tagRenameInput struct {
@@ -75,33 +75,17 @@ var headingRename = Edit[headingRenameInput]{
 		if err := note.SetText(rename.Text); err != nil {
 			return err
 		}
-		return followHeading(ctx, d, note, rename)
+		_, err = d.Redirect(ctx, []string{note.Path()}, func(move *relink.Move) error {
+			move.Follow = func(place relink.Place, _ string) (_ relink.Place, err error) {
+				if place.File == note.Path() {
+					place.Subpath, err = rename.Follow(place.Subpath)
+				}
+				return place, err
+			}
+			return nil
+		})
+		return err
 	},
-}
-
-// followHeading rewrites the links, in notes, canvases and bases, and the cards that show a renamed heading.
-func followHeading(ctx context.Context, d *Draft, note *vault.File, rename *markdown.HeadingRename) error {
-	files, err := d.Gather(ctx, func(indexed *index.View) []string { return indexed.Mentioning(path.Base(note.Path())) })
-	if err != nil {
-		return err
-	}
-	resolver, err := d.Resolver(ctx)
-	if err != nil {
-		return err
-	}
-	reachesFrom := func(file *vault.File) func(string) bool {
-		return func(target string) bool {
-			reached, _ := resolver.Resolve(target, file.Path())
-			return reached == note.Path()
-		}
-	}
-	for _, file := range files {
-		text, err := format.Of(file.Path()).Text.ReplaceSubpaths(file.Text(), reachesFrom(file), rename.Follow)
-		if err := setEdited(file, text, err); err != nil {
-			return err
-		}
-	}
-	return editEach(d, files, func(file *vault.File, text string) (string, error) { return rename.Relink(text, reachesFrom(file)) })
 }
 
 // editEach edits the Markdown of notes, and of canvases' text cards.

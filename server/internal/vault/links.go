@@ -20,35 +20,46 @@ func (d *Draft) keepingLinks(ctx context.Context, files []*File, move func() err
 	for i, file := range files {
 		origins[i] = file.path
 	}
+	_, err := d.Redirect(ctx, nil, func(r *relink.Move) error {
+		err := move()
+		for i, file := range files {
+			if file.path != origins[i] {
+				r.Moved[origins[i]] = file.path
+			}
+		}
+		return err
+	})
+	return err
+}
+
+// Redirect runs change, which may add, move or trash files and sets where
+// references should lead now. It then mends those that could mean a moved file
+// or one at paths. The Move that it returns also mends text that changes note.
+func (d *Draft) Redirect(ctx context.Context, paths []string, change func(*relink.Move) error) (*relink.Move, error) {
 	// Waiting for the index first lets one sweep serve every question below.
 	if _, err := d.Gather(ctx, func(*index.View) []string { return nil }); err != nil {
-		return err
+		return nil, err
 	}
 	r := &relink.Move{Moved: map[string]string{}}
 	var err error
 	if r.Before, err = d.Resolver(ctx); err != nil {
-		return err
+		return nil, err
 	}
-	if err := move(); err != nil {
-		return err
-	}
-	for i, file := range files {
-		if file.path != origins[i] {
-			r.Moved[origins[i]] = file.path
-		}
+	if err := change(r); err != nil {
+		return nil, err
 	}
 	if r.After, err = d.Resolver(ctx); err != nil {
-		return err
+		return nil, err
 	}
-	return d.mendLinks(ctx, r)
+	return r, d.mendLinks(ctx, r, paths...)
 }
 
 // mendLinks rewrites the files whose references the move would break.
-func (d *Draft) mendLinks(ctx context.Context, r *relink.Move) error {
+func (d *Draft) mendLinks(ctx context.Context, r *relink.Move, paths ...string) error {
 	if d.view.guard.Restricted() {
 		d.Warn("path rules apply: any hidden files were left alone, and links in them or to them may now be broken")
 	}
-	if len(r.Moved) == 0 {
+	if len(r.Moved)+len(paths) == 0 {
 		return nil
 	}
 	settings, err := d.App(ctx)
@@ -57,6 +68,9 @@ func (d *Draft) mendLinks(ctx context.Context, r *relink.Move) error {
 	}
 	r.LinkFormat = settings.NewLinkFormat
 	var names []string
+	for _, name := range paths {
+		names = append(names, path.Base(name))
+	}
 	movedFrom := map[string]string{}
 	for from, to := range r.Moved {
 		names, movedFrom[to] = append(names, path.Base(from), path.Base(to)), from
@@ -72,12 +86,15 @@ func (d *Draft) mendLinks(ctx context.Context, r *relink.Move) error {
 			d.Warn("%q is not valid (%v), so any links in it were left as they are", file.path, unparsed)
 			continue
 		}
+		if err != nil && r.Follow != nil {
+			return fault.InvalidArgument.Errorf("in %q: %w", file.path, err)
+		}
 		if err != nil {
 			return fault.InvalidArgument.Errorf("the move would break a link in %q: %w; choose a name without # ^ | [ ] or %%%%", file.path, err)
 		}
 		if err := file.SetText(text); err != nil {
 			coded := fault.From(err)
-			return coded.Code.Errorf("the move must update a link in %q, but %w", file.path, coded.Cause)
+			return coded.Code.Errorf("this change must update a link in %q, but %w", file.path, coded.Cause)
 		}
 	}
 	return nil

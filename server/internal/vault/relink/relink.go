@@ -18,18 +18,27 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
-// Move describes files changing place.
+// Move describes files, or parts of them, changing place.
 type Move struct {
 	Moved         map[string]string // old path to new
 	Before, After *index.Resolver
-	LinkFormat    string // the vault's newLinkFormat
-	Respelling    bool   // only a folder's letter case changes, which no link minds
+	// Follow, if set, sends references elsewhere although their files stay.
+	Follow     Follow
+	LinkFormat string // the vault's newLinkFormat
+	Respelling bool   // only a folder's letter case changes, which no link minds
 }
 
-// Rewrite returns the text of a file, whose own path is before and then after,
-// with every reference leading where it did.
+// Place is where a reference leads: a file's path, and a subpath with its '#'.
+type Place struct{ File, Subpath string }
+
+// Follow says where a reference that led to from should lead. For one that led
+// nowhere from.File is "", and written, its path part, tells it from others.
+type Follow func(from Place, written string) (Place, error)
+
+// Rewrite returns a text that stood in the file at before and will stand in the
+// one at after, with every reference leading where it should.
 func (m *Move) Rewrite(source, before, after string) (string, error) {
-	return format.Of(after).Text.Retarget(source, holder{m, before, after})
+	return format.Of(after).Text.Retarget(source, holder{m, before, after}.retarget)
 }
 
 // holder is a file that holds references, before and after the move.
@@ -38,32 +47,54 @@ type holder struct {
 	before, after string
 }
 
-// Path implements format.Targets.
-func (h holder) Path(written string) (string, error) {
-	if to := h.Moved[norm.NFC.String(written)]; to != "" { // even a file that no link could name
-		return to, nil
+// retarget leaves a reference as it is whenever that still leads to the right place.
+func (h holder) retarget(ref format.Reference) (_ format.Reference, err error) {
+	file, exact := h.resolve(ref)
+	to := Place{File: file, Subpath: ref.Subpath}
+	if h.Follow != nil {
+		if to, err = h.Follow(to, ref.Target); err != nil {
+			return ref, err
+		}
 	}
-	if file, ok := h.Before.Resolve("/"+written, ""); ok && h.Moved[file] != "" {
-		return h.Moved[file], nil
+	to.File = cmp.Or(h.Moved[to.File], to.File)
+	hadSubpath := ref.Subpath != ""
+	ref.Subpath, ref.Relabel = to.Subpath, h.Follow == nil
+	switch {
+	case ref.Syntax == format.WholePath && (exact || file == ""):
+		if to.File != file {
+			ref.Target = to.File
+		}
+		return ref, nil
+	case ref.Syntax == format.WholePath:
+		h.before, h.after = "", ""
 	}
-	return holder{Move: h.Move}.Link(written, true)
+	reached, _ := h.After.Resolve(ref.Target, h.after)
+	emptied := ref.Target == "" && ref.Subpath == "" && hadSubpath
+	if to.File == "" || h.Respelling || reached == to.File && !emptied {
+		return ref, nil
+	}
+	target, ok := h.styleOf(ref.Target, ref.Syntax != format.Wikilink, file).Target(h.After, to.File, h.after)
+	if !ok {
+		return ref, fmt.Errorf("no link can tell %q from another file of that name", to.File)
+	}
+	ref.Target = target
+	return ref, nil
 }
 
-// Link returns a path part that reaches, after the move, the file that
-// written reached before it. That is written itself whenever it still does.
-func (h holder) Link(written string, markdownStyle bool) (string, error) {
-	file, resolved := h.Before.Resolve(written, h.before)
-	if written == "" || !resolved || h.Respelling {
-		return written, nil
+// resolve returns the file that a reference led to, or "". exact is set for a
+// whole path that is one; a canvas written by hand may hold only a name.
+func (h holder) resolve(ref format.Reference) (file string, exact bool) {
+	if ref.Syntax != format.WholePath {
+		file, _ = h.Before.Resolve(ref.Target, h.before)
+		return file, false
 	}
-	wanted := cmp.Or(h.Moved[file], file)
-	if reached, _ := h.After.Resolve(written, h.after); reached == wanted {
-		return written, nil
+	if whole := norm.NFC.String(ref.Target); h.Moved[whole] != "" { // even a file that no link could name
+		return whole, true
 	}
-	if target, ok := h.styleOf(written, markdownStyle, file).Target(h.After, wanted, h.after); ok {
-		return target, nil
+	if file, exact = h.Before.Resolve("/"+ref.Target, ""); !exact {
+		file, _ = h.Before.Resolve(ref.Target, "")
 	}
-	return "", fmt.Errorf("no link can tell %q from another file of that name", wanted)
+	return file, exact
 }
 
 // styleOf returns the form in which a link to file was written. A bare name takes the vault's.
