@@ -35,8 +35,9 @@ var layers = []string{
 	"@vault/relink",
 	"@vault/settings",
 	"@vault/route",
-	"@vault/app @vault/disk @vault/journal",
-	"@vault/store @vault/progress",
+	"@vault/steps @vault/git",
+	"@vault/app @vault/disk @vault/journal @vault/lock",
+	"@vault/store @vault/budget @vault/progress",
 	"@index/search",
 	"@index",
 	"@index/postings",
@@ -44,7 +45,7 @@ var layers = []string{
 	"@query/base @query/dataview @query/tasks",
 	"@query",
 	"@markdown @canvas @moment @media @pdf @template @schema",
-	"@text @jsregexp @fault",
+	"@text @diff @jsregexp @fault",
 }
 
 // importers narrows who may import a package, where the layers alone would allow more.

@@ -3,7 +3,6 @@ package vault
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
@@ -14,98 +13,8 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
-const (
-	lockTimeout = 60 * time.Second
-	// A change of fewer steps is over before progress could be shown.
-	stepsWorthProgress = 20
-)
-
-// Change plans a change under the vault's lock and, unless dryRun, makes it:
-// whole, or not at all. Once it has begun to write, ctx no longer stops it.
-func (v *View) Change(ctx context.Context, tool string, dryRun bool, plan func(*Draft) error) (*Outcome, error) {
-	vault := v.vault
-	writer, err := vault.writer(ctx)
-	if err != nil {
-		return nil, err
-	}
-	held, err := vault.acquire(ctx, lockTimeout)
-	if err != nil {
-		return nil, err
-	}
-	defer held.Release()
-	if err := vault.recover(context.WithoutCancel(ctx), held, writer); err != nil {
-		coded := fault.From(explain(err, ""))
-		if v.guard.Restricted() { // the change may be another caller's, of files hidden from this one
-			vault.options.Logger.Error("an interrupted change could not be rolled back yet", "error", err)
-			return nil, coded.Code.Errorf("an interrupted change must be rolled back first, and that failed; see the server's log, or run `obsidian-cli-mcp doctor`")
-		}
-		return nil, coded.Code.Errorf("an interrupted change must be rolled back first, and that failed: %w", coded.Cause)
-	}
-
-	draft := newDraft(v, writer)
-	draft.tools, draft.dryRun = []string{tool}, dryRun
-	if err := plan(draft); err != nil {
-		return nil, err
-	}
-	if draft.undoes != "" {
-		if err := draft.warnOfLaterLinks(ctx); err != nil {
-			return nil, err
-		}
-	}
-	changes, steps, err := order(draft.changes(), draft.folders)
-	if err != nil {
-		return nil, err
-	}
-	entry := draft.entry(changes)
-	if err := vault.admit(writer, entry, steps); err != nil {
-		return nil, err
-	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-
-	outcome := draft.outcome(changes, dryRun)
-	if dryRun {
-		for _, step := range steps {
-			outcome.Commands = append(outcome.Commands, writer.Commands(step.Step)...)
-		}
-	} else if len(steps) > 0 {
-		ctx = context.WithoutCancel(ctx)
-		if outcome.Commands, err = vault.commit(ctx, held, writer, entry, steps); err != nil {
-			return nil, err
-		}
-		outcome.ChangeID = entry.ID
-		vault.catalog.Record(writesOf(changes))
-		if len(entry.Folders.Removed)+len(entry.Folders.Respelt) > 0 {
-			vault.catalog.Distrust()
-		}
-		if writer.FellBack {
-			draft.Warn("Obsidian quit during this change, so it was finished on the vault's files")
-		}
-		if vault.options.Autocommit && vault.autocommit(ctx, entry) != nil {
-			draft.Warn("the change was made, but git could not commit it; see the server's log, and commit it by hand")
-		}
-	}
-	if err := draft.finishShowing(ctx, outcome, dryRun); err != nil {
-		return nil, err
-	}
-	outcome.Backend, outcome.Warnings = writer.Backend(), append(draft.warnings, v.SettingsWarnings()...)
-	return outcome, nil
-}
-
-func (v *Vault) acquire(ctx context.Context, timeout time.Duration) (*journal.Held, error) {
-	waiting, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	held, err := v.lock.Acquire(waiting)
-	switch {
-	case err == nil || ctx.Err() != nil:
-		return held, err
-	case waiting.Err() != nil:
-		return nil, fault.Conflict.Errorf("another change has held the vault for over %v, and nothing was written; try again", timeout)
-	}
-	v.options.Logger.Error("the vault's lock cannot be taken", "error", err)
-	return nil, fault.Internal.Errorf("the vault's lock cannot be taken (%w), so nothing was written; run `obsidian-cli-mcp doctor`", fault.Bare(err))
-}
+// A change of fewer steps is over before progress could be shown.
+const stepsWorthProgress = 20
 
 // entry returns the journal's record of the draft.
 func (d *Draft) entry(changes []change) *journal.Entry {
@@ -123,44 +32,70 @@ func (d *Draft) entry(changes []change) *journal.Entry {
 }
 
 // admit refuses, before any effect, a change that could not be made or undone.
-func (v *Vault) admit(writer *route.Writer, entry *journal.Entry, steps []step) error {
-	if limit := v.options.Journal.MaxBytes; entry.Size() > limit && !entry.Permanent {
-		return fault.TooLarge.Errorf("undoing this change would take %d bytes of journal, over journal.maxBytes (%d); make a smaller change, or raise that setting", entry.Size(), limit)
+func (p *pending) admit() error {
+	if !p.entry.Permanent {
+		if err := p.budget.Record(p.entry.Size()); err != nil {
+			return err
+		}
 	}
-	storeSteps := make([]store.Step, len(steps))
-	for i, step := range steps {
+	storeSteps := make([]store.Step, len(p.steps))
+	for i, step := range p.steps {
 		storeSteps[i] = step.Step
 	}
-	return writer.Fit(storeSteps, !entry.Permanent)
+	return p.writer.Fit(storeSteps, !p.entry.Permanent)
 }
 
-func (v *Vault) commit(ctx context.Context, held *journal.Held, writer *route.Writer, entry *journal.Entry, steps []step) (commands [][]string, err error) {
-	entry.Backend = writer.Backend()
-	if err := v.journal.Begin(held, entry); err != nil {
-		v.options.Logger.Error("the journal cannot be written", "error", err)
-		return nil, fault.Internal.Errorf("the journal cannot be written (%w), so nothing was changed; free some space or check the state folder with `obsidian-cli-mcp doctor`", fault.Bare(err))
+// commit makes the change, and tells those who keep track of the vault.
+func (p *pending) commit(ctx context.Context, held *journal.Held) error {
+	vault, entry := p.view.vault, p.entry
+	entry.Backend = p.writer.Backend()
+	if err := vault.journal.Begin(held, entry); err != nil {
+		vault.options.Logger.Error("the journal cannot be written", "error", err)
+		return fault.Internal.Errorf("the journal cannot be written (%w), so nothing was changed; "+
+			"free some space or check the state folder with `obsidian-cli-mcp doctor`", fault.Bare(err))
 	}
-	for i, step := range steps {
-		if len(steps) >= stepsWorthProgress {
-			progress.Report(ctx, "Changing files", i, len(steps))
+	if err := p.apply(ctx); err != nil {
+		return err
+	}
+	p.outcome.ChangeID = entry.ID
+	vault.catalog.Record(writesOf(p.changes))
+	if len(entry.Folders.Removed)+len(entry.Folders.Respelt) > 0 {
+		vault.catalog.Distrust()
+	}
+	if p.writer.FellBack {
+		p.Warn("Obsidian quit during this change, so it was finished on the vault's files")
+	}
+	if vault.options.Autocommit && vault.autocommit(ctx, entry) != nil {
+		p.Warn("the change was made, but git could not commit it; see the server's log, and commit it by hand")
+	}
+	return nil
+}
+
+// apply makes the steps of the open change and closes it, or takes them back.
+func (p *pending) apply(ctx context.Context) error {
+	vault := p.view.vault
+	for i, step := range p.steps {
+		if len(p.steps) >= stepsWorthProgress {
+			progress.Report(ctx, "Changing files", i, len(p.steps))
 		}
-		used, err := writer.Apply(ctx, step.Step)
+		used, err := p.writer.Apply(ctx, step.Step)
 		if errors.Is(err, store.ErrOutcomeUnknown) {
-			v.catalog.Distrust()
-			return nil, explain(err, step.Path)
+			vault.catalog.Distrust()
+			return explain(err, step.Path)
 		}
 		if err != nil {
-			return nil, v.abort(ctx, writer, entry, steps[:i], explain(err, step.Path))
+			return vault.abort(ctx, p.writer, p.entry, p.steps[:i], explain(err, step.Path))
 		}
-		commands = append(commands, used...)
+		p.outcome.Commands = append(p.outcome.Commands, used...)
 	}
-	if err = writer.Flush(ctx); err == nil {
-		err = v.journal.Commit(entry)
+	err := p.writer.Flush(ctx)
+	if err == nil {
+		err = vault.journal.Commit(p.entry)
 	}
 	if err != nil {
-		return nil, v.abort(ctx, writer, entry, steps, explain(err, ""))
+		return vault.abort(ctx, p.writer, p.entry, p.steps, explain(err, ""))
 	}
-	return commands, nil
+	return nil
 }
 
 // abort takes back the steps that were made before cause stopped a change.

@@ -53,8 +53,7 @@ func (d *Draft) Create(ctx context.Context, name, extension string, data []byte,
 	if err := d.focus(file); err != nil {
 		return nil, err
 	}
-	file.data = data
-	return file, nil
+	return file, file.setData(data)
 }
 
 // FreePath returns name if it is free, and otherwise the first free one of "name 1", "name 2"…

@@ -8,6 +8,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/budget"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -17,8 +18,9 @@ type File struct {
 	origin store.Found // as it is in the vault; no Path for a new file
 	path   string      // "" once erased
 	data   []byte
-	loaded bool // data is the whole file
-	linked bool // the caller named it through a symlink
+	loaded bool        // data is the whole file
+	linked bool        // the caller named it through a symlink
+	cost   budget.Cost // as last counted
 }
 
 // Path returns where the file is now.
@@ -50,8 +52,24 @@ func (f *File) SetText(text string) error {
 			return err
 		}
 	}
-	f.data = []byte(text)
-	return nil
+	return f.setData([]byte(text))
+}
+
+// setData gives the file new bytes, if the draft can afford them.
+func (f *File) setData(data []byte) error {
+	f.data = data
+	f.count()
+	return f.draft.budget.Check()
+}
+
+// count brings the draft's budget up to date with the file's size.
+func (f *File) count() {
+	cost := budget.Cost{Text: int64(max(len(f.origin.Data), len(f.data)))}
+	if format.HasText(f.path) {
+		cost.Journal = cost.Text - int64(len(f.origin.Data))
+	}
+	f.draft.budget.Replace(f.cost, cost)
+	f.cost = cost
 }
 
 // checkText refuses a file that an edit could damage.

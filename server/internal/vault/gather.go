@@ -1,20 +1,23 @@
 package vault
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/budget"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
-// freshness is how old a sweep may be. The lock keeps other writers of ours
-// out, so one sweep serves a whole draft.
+// freshness is how old a sweep may be. The lock, or else checkCurrent, keeps
+// other writers of ours out, so one sweep serves a whole draft.
 func (d *Draft) freshness() time.Duration {
 	if d.swept {
 		return time.Minute
@@ -62,7 +65,7 @@ func (d *Draft) Resolver(ctx context.Context) (*index.Resolver, error) {
 
 // Gather opens the text files that a vault-wide edit must look at: those that
 // pick chooses from a fresh index, and any that the draft has touched already.
-// SetText refuses those that cannot be written.
+// SetText refuses those that cannot be written. pick may be asked again later.
 func (d *Draft) Gather(ctx context.Context, pick func(*index.View) []string) ([]*File, error) {
 	var origins []string
 	skipped, err := d.view.query(ctx, d.freshness(), func(indexed *index.View) error {
@@ -72,7 +75,7 @@ func (d *Draft) Gather(ctx context.Context, pick func(*index.View) []string) ([]
 	if err != nil {
 		return nil, err
 	}
-	d.swept = true
+	d.swept, d.gathered = true, append(d.gathered, gathering{pick, origins})
 	for _, warning := range skipped {
 		d.Warn("%s; nothing in them was updated", warning)
 	}
@@ -95,14 +98,24 @@ func (d *Draft) preload(ctx context.Context, origins []string) error {
 		return nil
 	}
 	found, errs := make([]store.Found, len(origins)), make([]error, len(origins))
-	err := d.view.vault.routes.Reader.ReadAll(ctx, origins, d.view.vault.options.NoteBytes, func(i int, data []byte, err error) {
+	reading, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	var counting sync.Mutex
+	err := d.view.vault.routes.Reader.ReadAll(reading, origins, d.view.vault.options.NoteBytes, func(i int, data []byte, err error) {
 		found[i] = store.Found{Entry: store.Entry{Path: origins[i], Kind: store.File, Size: int64(len(data))}, Data: data, Hash: store.Hash(data)}
 		errs[i] = err
+		counting.Lock()
+		defer counting.Unlock()
+		d.budget.Replace(budget.Cost{}, budget.Cost{Text: found[i].Size})
+		if err := d.budget.Check(); err != nil {
+			stop(err)
+		}
 	})
-	if err != nil {
+	if err = cmp.Or(context.Cause(reading), err); err != nil {
 		return explain(err, "")
 	}
 	for i, err := range errs {
+		d.budget.Replace(budget.Cost{Text: found[i].Size}, budget.Cost{}) // a tracked file counts itself
 		switch {
 		case err == nil:
 			d.track(found[i])

@@ -7,6 +7,7 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/budget"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/route"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
@@ -20,13 +21,16 @@ type overlay struct {
 	arrived  map[string]*File // new and moved files, by folded path
 	folders  journal.Folders
 	seen     map[string]store.Found // the store's answers, since each may cost a CLI call
+	gathered []gathering
+	budget   *budget.Budget
 	swept    bool
 	resolver *index.Resolver // until a file next changes place
 }
 
-func newDraft(view *View, writer *route.Writer) *Draft {
-	return &Draft{Settings: view.Settings, writer: writer, overlay: overlay{
-		view: view, byOrigin: map[string]*File{}, arrived: map[string]*File{}, seen: map[string]store.Found{},
+func newDraft(ctx context.Context, view *View, writer *route.Writer, tool string) *Draft {
+	return &Draft{Settings: view.Settings, writer: writer, tools: []string{tool}, overlay: overlay{
+		view: view, budget: view.vault.budgets.Open(ctx),
+		byOrigin: map[string]*File{}, arrived: map[string]*File{}, seen: map[string]store.Found{},
 	}}
 }
 
@@ -65,6 +69,9 @@ func (d *Draft) stored(ctx context.Context, wanted string, want store.Want) (sto
 	found, known := d.seen[wanted]
 	if known && (found.Kind != store.File || (!want.Hash || found.Hash != "") && int64(len(found.Data)) >= min(want.Bytes, found.Size)) {
 		return found, nil
+	}
+	if err := d.budget.Check(); err != nil {
+		return store.Found{}, err
 	}
 	found, err := d.view.lookupAny(ctx, wanted, want)
 	if err == nil {
@@ -109,6 +116,7 @@ func (d *Draft) describe(ctx context.Context, file *File, want store.Want) (stor
 			return store.Found{}, store.ErrChanged
 		}
 		file.origin, file.data, file.loaded = found, found.Data, true
+		file.count()
 	}
 	found := store.Found{Entry: file.origin.Entry, Data: file.data, Hash: file.hash()}
 	found.Path, found.Kind = file.path, store.File
@@ -129,6 +137,7 @@ func (d *Draft) track(found store.Found) *File {
 	} else {
 		file.origin.Data = nil
 	}
+	file.count()
 	d.files, d.byOrigin[found.Path] = append(d.files, file), file
 	return file
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/budget"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/catalog"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/route"
@@ -66,6 +67,9 @@ type Vault struct {
 	catalog *catalog.Catalog
 	journal *journal.Journal
 	lock    *journal.Lock
+	budgets *budget.Pool
+
+	planningTime time.Duration
 
 	excluded excludedFiles
 	derived  query.Cache
@@ -89,8 +93,9 @@ func Open(ctx context.Context, options Options) (*Vault, error) {
 	root := routes.Root
 	v := &Vault{
 		Name: routes.Name, Root: root, options: options, routes: routes,
-		journal:  journal.New(options.StateDir, root, options.Journal),
-		lock:     journal.NewLock(options.LockDir, root),
+		journal: journal.New(options.StateDir, root, options.Journal),
+		lock:    journal.NewLock(options.LockDir, root),
+		budgets: budget.NewPool(options.Journal.MaxBytes), planningTime: planningTime,
 		accesses: map[*policy.Guard]*access{},
 	}
 	for _, private := range options.Private {

@@ -30,8 +30,10 @@ type Entry struct {
 	Tools   []string `json:"tools,omitzero"`
 	Backend string   `json:"backend"`
 	Undoes  string   `json:"undoes,omitzero"`
-	Files   []File   `json:"files"`
-	Folders Folders  `json:"folders,omitzero"`
+	// Review is the id under which the change waited for the owner.
+	Review  string  `json:"review,omitzero"`
+	Files   []File  `json:"files"`
+	Folders Folders `json:"folders,omitzero"`
 	// Permanent marks a change that cannot be undone, because of a hard delete.
 	Permanent bool `json:"permanent,omitzero"`
 	// Kept is set on a change that was interrupted and rolled back. It names

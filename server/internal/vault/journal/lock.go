@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"sync"
 
 	"github.com/gofrs/flock"
 
@@ -20,10 +21,11 @@ type Lock struct {
 	turn chan struct{} // this process's writers queue here
 }
 
-// Held is a Lock that this goroutine holds.
+// Held is a Lock that has been taken.
 type Held struct {
-	lock *Lock
-	file *flock.Flock
+	lock     *Lock
+	file     *flock.Flock
+	released sync.Once
 }
 
 // NewLock returns the lock of the vault at root. Every process of a user must
@@ -71,10 +73,12 @@ func (h *Held) wait() error {
 	return errors.Join(h.file.Lock(), queue.Unlock())
 }
 
-// Release lets the next writer in.
+// Release lets the next writer in. Only the first call counts.
 func (h *Held) Release() {
-	_ = h.file.Unlock() // closing the file unlocks it in any case
-	<-h.lock.turn
+	h.released.Do(func() {
+		_ = h.file.Unlock() // closing the file unlocks it in any case
+		<-h.lock.turn
+	})
 }
 
 // lastJournal returns the journal folder of the last writer, where an open change would be.
