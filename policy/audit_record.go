@@ -24,11 +24,15 @@ type Record struct {
 	Transport string
 	Caller    string
 	Tool      string
-	Paths     []string
-	DryRun    bool
+	// Vault is the name that the settings give the vault, if they list vaults.
+	Vault  string
+	Paths  []string
+	DryRun bool
 	// Outcome is "ok", "started" or an error code.
 	Outcome  string
 	ChangeID string
+	// ReviewID is set if the change was held for review.
+	ReviewID string
 	Duration time.Duration
 	// Reason says, in fixed words, why a transport refused the request.
 	Reason string
@@ -50,6 +54,8 @@ type auditLine struct {
 	Outcome    string   `json:"outcome"`
 	ChangeID   string   `json:"changeId"`
 	DurationMs float64  `json:"durationMs"`
+	Vault      string   `json:"vault,omitzero"`
+	ReviewID   string   `json:"reviewId,omitzero"`
 	Reason     string   `json:"reason,omitzero"`
 	Address    string   `json:"address,omitzero"`
 	Count      int      `json:"count,omitzero"`
@@ -83,6 +89,8 @@ func (r Record) line() ([]byte, error) {
 		Outcome:    field(r.Outcome),
 		ChangeID:   field(r.ChangeID),
 		DurationMs: float64(r.Duration.Microseconds()) / 1000,
+		Vault:      field(r.Vault),
+		ReviewID:   field(r.ReviewID),
 		Reason:     field(r.Reason),
 		Address:    field(r.Address),
 		Count:      r.Count,

@@ -8,23 +8,25 @@ import (
 
 // Config is the settings file. Start from DefaultConfig.
 type Config struct {
-	Preset    string             `json:"preset" enum:"read-only,safe-local,full,extended" doc:"The set of tools to start from"`
-	Vault     string             `json:"vault" doc:"A vault's name, or the path of its folder; by default the one active in Obsidian"`
-	Backend   string             `json:"backend" enum:"auto,cli,files" doc:"How to reach the vault: the Obsidian CLI, its files, or whichever fits"`
-	Obsidian  ObsidianConfig     `json:"obsidian" doc:"The official Obsidian CLI"`
-	Tools     policy.Tools       `json:"tools" doc:"Changes to the preset"`
-	Paths     policy.Paths       `json:"paths" doc:"What callers can see and change"`
-	Delete    DeleteConfig       `json:"delete" doc:"What deleting does"`
-	Eval      EvalConfig         `json:"eval" doc:"The obsidian_eval tool"`
-	Imports   ImportsConfig      `json:"imports" doc:"Bringing files into the vault"`
-	Git       GitConfig          `json:"git" doc:"Recording changes in the vault's git repository"`
-	Workflow  WorkflowConfig     `json:"workflow" doc:"The states of note_transition"`
-	Journal   JournalConfig      `json:"journal" doc:"How long changes can be undone"`
-	Audit     AuditConfig        `json:"audit" doc:"The log of calls"`
-	Limits    LimitsConfig       `json:"limits" doc:"Size limits"`
-	RateLimit policy.Rate        `json:"rateLimit" doc:"Each remote caller's budget"`
-	HTTP      HTTPConfig         `json:"http" doc:"The loopback listener"`
-	Profiles  map[string]Profile `json:"profiles,omitzero" doc:"Named permissions for remote callers; a profile can only narrow the top level"`
+	Preset     string                  `json:"preset" enum:"read-only,safe-local,full,extended" doc:"The set of tools to start from"`
+	Vault      string                  `json:"vault" doc:"A vault's name, or the path of its folder; by default the one active in Obsidian"`
+	Vaults     map[string]string       `json:"vaults,omitzero" doc:"Several vaults, as name: folder; vault then names the default"`
+	Backend    string                  `json:"backend" enum:"auto,cli,files" doc:"How to reach the vault: the Obsidian CLI, its files, or whichever fits"`
+	Obsidian   ObsidianConfig          `json:"obsidian" doc:"The official Obsidian CLI"`
+	Tools      policy.Tools            `json:"tools" doc:"Changes to the preset"`
+	Paths      policy.Paths            `json:"paths" doc:"What callers can see and change"`
+	VaultPaths map[string]policy.Paths `json:"vaultPaths,omitzero" doc:"Further rules for one vault, by its name"`
+	Delete     DeleteConfig            `json:"delete" doc:"What deleting does"`
+	Eval       EvalConfig              `json:"eval" doc:"The obsidian_eval tool"`
+	Imports    ImportsConfig           `json:"imports" doc:"Bringing files into the vault"`
+	Git        GitConfig               `json:"git" doc:"Recording changes in the vault's git repository"`
+	Workflow   WorkflowConfig          `json:"workflow" doc:"The states of note_transition"`
+	Journal    JournalConfig           `json:"journal" doc:"How long changes can be undone"`
+	Audit      AuditConfig             `json:"audit" doc:"The log of calls"`
+	Limits     LimitsConfig            `json:"limits" doc:"Size limits"`
+	RateLimit  policy.Rate             `json:"rateLimit" doc:"Each remote caller's budget"`
+	HTTP       HTTPConfig              `json:"http" doc:"The loopback listener"`
+	Profiles   map[string]Profile      `json:"profiles,omitzero" doc:"Named permissions for remote callers; a profile can only narrow the top level"`
 }
 
 // ObsidianConfig says how to run the official CLI.
@@ -116,10 +118,12 @@ type IdentityConfig struct {
 
 // Profile narrows the top-level settings for some remote callers.
 type Profile struct {
-	Preset    string       `json:"preset,omitzero" enum:"read-only,safe-local,full,extended" doc:"The set of tools to start from; by default the top level's tools"`
-	Tools     policy.Tools `json:"tools,omitzero" doc:"Changes to the preset"`
-	Paths     policy.Paths `json:"paths,omitzero" doc:"Rules that hold beside the top level's"`
-	RateLimit policy.Rate  `json:"rateLimit,omitzero" doc:"A budget below the top level's"`
+	Preset     string                  `json:"preset,omitzero" enum:"read-only,safe-local,full,extended" doc:"The set of tools to start from; by default the top level's tools"`
+	Tools      policy.Tools            `json:"tools,omitzero" doc:"Changes to the preset"`
+	Paths      policy.Paths            `json:"paths,omitzero" doc:"Rules that hold beside the top level's"`
+	Vaults     []string                `json:"vaults,omitzero" doc:"The vaults that it may use; by default only the default one"`
+	VaultPaths map[string]policy.Paths `json:"vaultPaths,omitzero" doc:"Further rules for one vault, by its name"`
+	RateLimit  policy.Rate             `json:"rateLimit,omitzero" doc:"A budget below the top level's"`
 }
 
 // DefaultConfig returns the settings that hold when there is no file.

@@ -18,16 +18,21 @@ type Check struct {
 	Remedy string `json:"remedy,omitzero"`
 }
 
-// Diagnose checks the Obsidian CLI, the app, the vault and the folders that the
-// server uses. With live it also makes every kind of write in a scratch folder
+// Diagnose checks the Obsidian CLI, the app, the default vault and the folders that
+// the server uses. With live it also makes every kind of write in a scratch folder
 // of the vault, and removes that again.
 func (s *Server) Diagnose(ctx context.Context, live bool) []Check {
 	var checks []Check
 	usable := true
+	name, err := s.registry.local.vaults.pick("")
+	if err != nil {
+		return []Check{{"vault", doctor.Fail, err.Error(), "name one with --vault"}}
+	}
+	served := s.vaults[name]
 	for _, check := range doctor.Run(ctx, doctor.Setup{
 		Backend:     s.config.Backend,
-		Vault:       s.config.Vault,
-		Client:      s.vaultOptions.CLI,
+		Vault:       served.options.Named,
+		Client:      served.options.CLI,
 		StateDir:    s.options.StateDir,
 		ImportRoots: s.config.Imports.AllowedRoots,
 		Autocommit:  s.config.Git.Autocommit,

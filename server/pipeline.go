@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
@@ -22,6 +24,7 @@ const callTimeout = 110 * time.Second
 type work struct {
 	caller policy.Caller
 	grant  *grant
+	vault  *servedVault // nil until one is picked
 	record policy.Record
 }
 
@@ -63,12 +66,56 @@ func (s *Server) callTool(ctx context.Context, name string, arguments json.RawMe
 	err = s.serve(ctx, name, paths, func(ctx context.Context, w *work) error {
 		w.record.DryRun = dryRun
 		tool, err := s.permit(w, name)
-		if err == nil {
-			reply, err = s.run(ctx, w, tool, arguments)
+		if err != nil {
+			return err
 		}
+		named, arguments, err := s.splitVault(arguments)
+		if err != nil {
+			return err
+		}
+		if err := s.pickVault(w, named); err != nil {
+			return err
+		}
+		reply, err = s.run(ctx, w, tool, arguments)
 		return err
 	})
 	return reply, err
+}
+
+// splitVault takes the vault argument out, so that no tool need know of it.
+func (s *Server) splitVault(arguments json.RawMessage) (named string, rest json.RawMessage, err error) {
+	if len(s.vaults) < 2 {
+		return "", arguments, nil
+	}
+	var members map[string]json.RawMessage
+	decodeLoosely(arguments, &members)
+	given, present := members[vaultArgument]
+	if !present || !utf8.Valid(arguments) { // the tool says what is wrong with them
+		return "", arguments, nil
+	}
+	if json.Unmarshal(given, &named) != nil {
+		return "", nil, fault.InvalidArgument.Errorf("vault must be a JSON string, not %.60s; give a vault's name", given)
+	}
+	delete(members, vaultArgument)
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false) // a canvas keeps unknown fields as they were sent
+	err = encoder.Encode(members)
+	return named, encoded.Bytes(), err
+}
+
+// pickVault settles which vault the work is in, and so its path rules. "" is the caller's default.
+func (s *Server) pickVault(w *work, named string) error {
+	if s.vaults[named] != nil {
+		w.record.Vault = named // the owner should see an attempt on another's vault too
+	}
+	name, err := w.grant.vaults.pick(named)
+	if err != nil {
+		return err
+	}
+	w.vault, w.record.Vault = s.vaults[name], name
+	w.grant = w.vault.registry.grantOf(w.caller)
+	return nil
 }
 
 // permit applies tool policy.
@@ -112,8 +159,14 @@ func (s *Server) run(ctx context.Context, w *work, tool *tools.Tool, arguments j
 	return reply, nil
 }
 
+// callFor opens the vault of the work, by default the usual one, as its caller sees it.
 func (s *Server) callFor(ctx context.Context, w *work) (*tools.Call, error) {
-	opened, err := s.vault(ctx)
+	if w.vault == nil {
+		if err := s.pickVault(w, ""); err != nil {
+			return nil, err
+		}
+	}
+	opened, err := w.vault.open(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -12,8 +12,9 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/tools"
 )
 
-// registry holds every tool, and what each kind of caller is granted.
+// registry holds every tool, and what each kind of caller is granted in one vault.
 type registry struct {
+	vault  string
 	all    toolSet
 	local  *grant
 	remote map[string]*grant // by profile; "" is a caller with none
@@ -21,19 +22,27 @@ type registry struct {
 
 type toolSet = map[string]*tools.Tool
 
-// grant is one kind of caller's tools, paths and rate.
+// grant is one kind of caller's tools, vaults, paths and rate.
 type grant struct {
 	tools.Grant
-	guard *policy.Guard
-	rate  policy.Rate
+	guard  *policy.Guard
+	rate   policy.Rate
+	vaults vaultChoice
 }
 
 // localRate only stops a runaway loop; no agent comes near it.
 var localRate = policy.Rate{PerMinute: 1_200_000, Burst: 100_000}
 
-func newRegistry(config Config, ceiling string, private []string) (*registry, error) {
-	r := &registry{all: setOf(tools.All()), remote: map[string]*grant{}}
+func newRegistry(config Config, vault, ceiling string, private []string) (*registry, error) {
+	r := &registry{vault: vault, all: setOf(tools.All()), remote: map[string]*grant{}}
 	guard, err := policy.NewGuard(config.Paths)
+	if err != nil {
+		return nil, err
+	}
+	if guard, err = guard.Narrow(config.VaultPaths[vault]); err != nil {
+		return nil, err
+	}
+	byDefault, err := config.defaultVault()
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +63,7 @@ func newRegistry(config Config, ceiling string, private []string) (*registry, er
 	if !config.Eval.Enabled {
 		delete(allowed, tools.EvalName)
 	} else if guard.Restricted() {
-		return nil, errors.New("eval.enabled: obsidian_eval would bypass the rules under paths; turn it off, or remove those rules")
+		return nil, errors.New("eval.enabled: obsidian_eval would bypass the rules under paths and vaultPaths; turn it off, or remove those rules")
 	}
 
 	options := toolOptions(config, private)
@@ -64,6 +73,12 @@ func newRegistry(config Config, ceiling string, private []string) (*registry, er
 	}
 	everyone := &grant{Grant: tools.Grant{Options: options, Tools: maps.Clone(allowed)}, guard: guard, rate: config.RateLimit}
 	maps.DeleteFunc(everyone.Tools, func(_ string, tool *tools.Tool) bool { return tool.Local })
+	if r.local.vaults = chooseAmong(config.vaultNames(), byDefault); len(config.Vaults) == 0 {
+		r.local.vaults = chooseAmong([]string{byDefault}, byDefault)
+	}
+	if r.local.vaults.hasUsual {
+		everyone.vaults = chooseAmong([]string{byDefault}, byDefault)
+	}
 	for _, name := range slices.Sorted(maps.Keys(config.Profiles)) {
 		if r.remote[name], err = r.narrow(everyone, "profiles."+name+".", config.Profiles[name]); err != nil {
 			return nil, err
@@ -73,7 +88,7 @@ func newRegistry(config Config, ceiling string, private []string) (*registry, er
 	return r, nil
 }
 
-// narrow applies a profile, which can take away but never add.
+// narrow applies a profile, which can take away but never add, vaults aside.
 func (r *registry) narrow(top *grant, key string, profile Profile) (*grant, error) {
 	narrowed := *top
 	var err error
@@ -92,6 +107,12 @@ func (r *registry) narrow(top *grant, key string, profile Profile) (*grant, erro
 	}
 	if narrowed.guard, err = top.guard.Narrow(profile.Paths); err != nil {
 		return nil, fmt.Errorf("%s%w", key, err)
+	}
+	if narrowed.guard, err = narrowed.guard.Narrow(profile.VaultPaths[r.vault]); err != nil {
+		return nil, err
+	}
+	if profile.Vaults != nil {
+		narrowed.vaults = chooseAmong(profile.Vaults, top.vaults.usual)
 	}
 	narrowed.rate = policy.Rate{
 		PerMinute: min(top.rate.PerMinute, cmp.Or(profile.RateLimit.PerMinute, top.rate.PerMinute)),

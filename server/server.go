@@ -1,5 +1,10 @@
-// Package server is the MCP server for one Obsidian vault: one registry of
-// tools behind one pipeline, to be given to any transport.
+// Package server is the MCP server for Obsidian vaults: one registry of tools
+// behind one pipeline, to be given to any transport.
+//
+// The settings come to a grant for each kind of caller: its tools, its vaults,
+// and its path rules in each. The pipeline audits a call, picks its vault, and
+// runs the tool on the caller's view of that vault. A Server's settings never
+// change: Reload makes its successor.
 package server
 
 import (
@@ -10,12 +15,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mark3labs/mcp-go/mcp"
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
-	"github.com/obsidianclimcp/obsidian-cli-mcp/cli"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 )
 
 // Options are what a Server needs beside the settings file.
@@ -34,18 +38,20 @@ type Options struct {
 	Progress func(message string, done, total int)
 }
 
-// Server serves one vault. It is safe for concurrent use.
+// Server serves one vault, or those under Config.Vaults. It is safe for concurrent use.
 type Server struct {
-	config   Config
-	options  Options
-	registry *registry
-	audit    *policy.Audit
-	limiter  *policy.Limiter
-	mcp      func() *mcpserver.MCPServer
+	config  Config
+	options Options
+	folders folders
+	private []string // the server's own files and folders
+	audit   *policy.Audit
+	limiter *policy.Limiter
 
-	vaultOptions vault.Options
-	opening      chan struct{} // held while looking for the vault
-	opened       *vault.Vault
+	vaults map[string]*servedVault
+	// registry is that of any one vault. It answers for all that is the same in each: tools, vaults and rates.
+	registry *registry
+	listings map[*grant]func() map[string]mcp.Tool
+	mcp      func() *mcpserver.MCPServer
 
 	// Every call holds running for reading, so that Close can wait for them.
 	running  sync.RWMutex
@@ -53,17 +59,21 @@ type Server struct {
 	stop     context.CancelFunc
 }
 
-// New checks the settings and returns a server. It does not touch the vault.
+// New checks the settings and returns a server. It opens no vault.
 func New(config Config, options Options) (*Server, error) {
-	if err := config.validate(); err != nil {
-		return nil, err
-	}
-	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
 	folders, err := findFolders(options.StateDir)
 	if err != nil {
 		return nil, err
 	}
 	options.StateDir = folders.state
+	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
+	return newServer(config, options, folders)
+}
+
+func newServer(config Config, options Options, folders folders) (_ *Server, err error) {
+	if err := config.validate(); err != nil {
+		return nil, err
+	}
 	auditPath := cmp.Or(config.Audit.Path, filepath.Join(folders.state, "audit.jsonl"))
 	private := append([]string{filepath.Join(folders.state, "journal"), folders.locks, auditPath}, options.Private...)
 	for _, token := range config.HTTP.Tokens {
@@ -74,23 +84,14 @@ func New(config Config, options Options) (*Server, error) {
 			return nil, err
 		}
 	}
-	registry, err := newRegistry(config, options.Ceiling, private)
-	if err != nil {
+	s := &Server{
+		config: config, options: options, folders: folders, private: private,
+		audit: policy.NewAudit(auditPath), limiter: policy.NewLimiter(), vaults: map[string]*servedVault{},
+	}
+	if err := s.addVaults(); err != nil {
 		return nil, err
 	}
-	s := &Server{
-		config: config, options: options, registry: registry,
-		audit: policy.NewAudit(auditPath), limiter: policy.NewLimiter(), opening: make(chan struct{}, 1),
-		vaultOptions: vault.Options{
-			Named: config.Vault, Backend: config.Backend, Guard: registry.local.guard, Private: private,
-			CLI:      cli.New(cli.Options{Binary: config.Obsidian.Binary, Timeout: config.Obsidian.Timeout, LockDir: folders.locks}),
-			StateDir: folders.state, LockDir: folders.locks,
-			Journal:   journal.Limits{MaxAge: config.Journal.MaxAge, MaxBytes: config.Journal.MaxBytes},
-			NoteBytes: config.Limits.NoteBytes, ImportBytes: config.Imports.MaxBytes,
-			HardDelete: config.Delete.Mode == "hard", Autocommit: config.Git.Autocommit,
-			ReadOnly: !registry.local.writes(), Logger: options.Logger,
-		},
-	}
+	s.prepareListings()
 	s.lifetime, s.stop = context.WithCancel(context.Background())
 	s.mcp = sync.OnceValue(s.newMCP)
 	return s, nil
@@ -111,8 +112,11 @@ func (s *Server) Rate(caller policy.Caller) policy.Rate {
 	return s.config.RateLimit
 }
 
-// Warm finds the vault, recovers it and fills the index, all in the background.
+// Warm finds the default vault, recovers it and fills its index, all in the background.
 func (s *Server) Warm() {
+	if !s.registry.local.vaults.hasUsual {
+		return
+	}
 	// Indexing takes every core, so a client's handshake goes first.
 	const handshakeTime = 20 * time.Millisecond
 	time.AfterFunc(handshakeTime, func() {
@@ -128,7 +132,7 @@ func (s *Server) Warm() {
 	})
 }
 
-// Vault returns the name and folder of the vault that the server keeps to.
+// Vault returns the name and folder of the default vault.
 func (s *Server) Vault(ctx context.Context) (name, root string, err error) {
 	opened, err := s.vault(ctx)
 	if err != nil {
@@ -145,17 +149,11 @@ func (s *Server) Close() error {
 	return s.audit.Close()
 }
 
-// vault looks for the vault until it has been found once.
+// vault opens the default vault.
 func (s *Server) vault(ctx context.Context) (*vault.Vault, error) {
-	select {
-	case s.opening <- struct{}{}:
-		defer func() { <-s.opening }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	name, err := s.registry.local.vaults.pick("")
+	if err != nil {
+		return nil, err
 	}
-	var err error
-	if s.opened == nil {
-		s.opened, err = vault.Open(ctx, s.vaultOptions)
-	}
-	return s.opened, err
+	return s.vaults[name].open(ctx)
 }

@@ -33,6 +33,7 @@ func (c Config) validate() error {
 		atLeast("rateLimit.perMinute", c.RateLimit.PerMinute, 1),
 		atLeast("rateLimit.burst", c.RateLimit.Burst, 1),
 		c.Workflow.validate(),
+		c.validateVaults(),
 		fromVaultRoot("paths", c.Paths),
 	}
 	profiles := slices.Sorted(maps.Keys(c.Profiles))

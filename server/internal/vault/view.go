@@ -28,6 +28,7 @@ type View struct {
 	vault  *Vault
 	caller policy.Caller
 	began  time.Time
+	now    time.Time // zero unless the clock is stopped
 }
 
 // Text is a text file as read.
@@ -37,6 +38,18 @@ type Text struct {
 	Text     string
 	Warnings []string
 }
+
+// Now returns the time for a tool to go by. A change that was held for review
+// is planned again at the moment when it was held, so that it comes out the same.
+func (v *View) Now() time.Time {
+	if v.now.IsZero() {
+		return time.Now()
+	}
+	return v.now
+}
+
+// Now is View.Now.
+func (d *Draft) Now() time.Time { return d.view.Now() }
 
 // VaultName returns the vault's name.
 func (v *View) VaultName() string { return v.vault.Name }
