@@ -63,10 +63,15 @@ func (v *View) preview(ctx context.Context, writer *route.Writer, tool string, p
 	if err != nil {
 		return nil, err
 	}
-	for _, step := range p.steps {
-		p.outcome.Commands = append(p.outcome.Commands, writer.Commands(step.Step)...)
-	}
+	p.listCommands()
 	return p.finish(ctx)
+}
+
+// listCommands gives a dry run's outcome the commands that the steps would take.
+func (p *pending) listCommands() {
+	for _, step := range p.steps {
+		p.outcome.Commands = append(p.outcome.Commands, p.writer.Commands(step.Step)...)
+	}
 }
 
 // attempt plans a change and makes it, or returns errOvertaken.
@@ -94,6 +99,9 @@ func (v *View) attempt(ctx context.Context, writer *route.Writer, tool string, p
 		}
 	}
 	// The lock is held, the plan is current, and nothing has had an effect yet.
+	if err := p.passGate(ctx); err != nil {
+		return nil, err
+	}
 	if len(p.steps) > 0 {
 		ctx = context.WithoutCancel(ctx)
 		if err := p.commit(ctx, held); err != nil {

@@ -38,6 +38,9 @@ func (d *Draft) Begin(tool, ifRevision string) {
 	if !slices.Contains(d.tools, tool) {
 		d.tools = append(d.tools, tool)
 	}
+	if d.view.oversight.Approves != "" {
+		ifRevision = ""
+	}
 	d.ifRevision, d.subject, d.folder = ifRevision, nil, ""
 }
 

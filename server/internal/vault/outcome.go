@@ -14,6 +14,7 @@ type Outcome struct {
 	Path     string
 	Revision string
 	ChangeID string
+	ReviewID string // set if the change was held instead of made
 	Effects  []Effect
 	Commands [][]string
 	Warnings []string

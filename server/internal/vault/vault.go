@@ -14,8 +14,6 @@ package vault
 import (
 	"context"
 	"log/slog"
-	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -28,7 +26,6 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/route"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/settings"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
 // The routes that a write can take.
@@ -98,14 +95,7 @@ func Open(ctx context.Context, options Options) (*Vault, error) {
 		budgets: budget.NewPool(options.Journal.MaxBytes), planningTime: planningTime,
 		accesses: map[*policy.Guard]*access{},
 	}
-	for _, private := range options.Private {
-		for _, spelling := range []string{store.RealPath(private), filepath.Join(store.RealPath(filepath.Dir(private)), filepath.Base(private))} {
-			if inside, ok := store.Below(root, spelling); ok {
-				v.private = append(v.private, filepath.ToSlash(inside))
-			}
-		}
-	}
-	v.private = slices.Compact(v.private)
+	v.private = ownFiles(root, options.Private)
 	v.catalog = catalog.New(routes.Reader, options.Guard.Hiding(v.private...), options.NoteBytes, options.Logger)
 	if !options.ReadOnly {
 		v.recoverAtStart(ctx)

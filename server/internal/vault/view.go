@@ -28,7 +28,8 @@ type View struct {
 	vault  *Vault
 	caller policy.Caller
 	began  time.Time
-	now    time.Time // zero unless the clock is stopped
+
+	oversight Oversight
 }
 
 // Text is a text file as read.
@@ -42,10 +43,10 @@ type Text struct {
 // Now returns the time for a tool to go by. A change that was held for review
 // is planned again at the moment when it was held, so that it comes out the same.
 func (v *View) Now() time.Time {
-	if v.now.IsZero() {
+	if v.oversight.Now.IsZero() {
 		return time.Now()
 	}
-	return v.now
+	return v.oversight.Now
 }
 
 // Now is View.Now.
