@@ -1,5 +1,7 @@
 package index
 
+import "github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
+
 // minDeadCost spares a small index from compacting at every edit.
 const minDeadCost = 1 << 16
 
@@ -14,15 +16,15 @@ func (ix *Index) compactIfDue() {
 func (ix *Index) compact() {
 	notes, sizes := ix.notes, ix.sizes
 	ix.notes, ix.sizes, ix.live, ix.prose = nil, nil, nil, nil
-	ids := make([]noteID, len(notes))
+	ids := make([]postings.ID, len(notes))
 	for old, n := range notes {
-		ids[old] = noNote
+		ids[old] = postings.None
 		if n != nil {
 			ids[old] = ix.number(n, sizes[old])
 			ix.files[n.Path].id = ids[old]
 		}
 	}
-	ix.words = ix.words.renumbered(ids)
+	ix.words = ix.words.Renumbered(ids)
 	ix.links = ix.links.renumbered(ids)
 	ix.tags = ix.tags.renumbered(ids)
 	ix.deadCost = 0
@@ -30,7 +32,7 @@ func (ix *Index) compact() {
 	ix.compactions++
 }
 
-func (l lists) renumbered(ids []noteID) lists {
+func (l lists) renumbered(ids []postings.ID) lists {
 	fresh := lists{}
 	for key, old := range l {
 		if kept := surviving(old, ids); len(kept) > 0 {
@@ -40,7 +42,7 @@ func (l lists) renumbered(ids []noteID) lists {
 	return fresh
 }
 
-func (t tagTable) renumbered(ids []noteID) (fresh tagTable) {
+func (t tagTable) renumbered(ids []postings.ID) (fresh tagTable) {
 	for _, tag := range t.all {
 		for _, spelling := range tag.spellings {
 			for _, id := range surviving(spelling.notes, ids) {
@@ -52,12 +54,19 @@ func (t tagTable) renumbered(ids []noteID) (fresh tagTable) {
 }
 
 // surviving renumbers a list in place, without its dead notes.
-func surviving(old, ids []noteID) []noteID {
+func surviving(old, ids []postings.ID) []postings.ID {
 	kept := old[:0]
 	for _, id := range old {
-		if ids[id] != noNote {
+		if ids[id] != postings.None {
 			kept = append(kept, ids[id])
 		}
 	}
 	return kept
+}
+
+// Compact clears away all dead notes now.
+func (ix *Index) Compact() {
+	ix.mu.Lock()
+	defer ix.mu.Unlock()
+	ix.compact()
 }

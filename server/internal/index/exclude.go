@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/jsregexp"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 // exclusion remembers which notes a vault's "Excluded files" setting covers.
@@ -13,7 +15,7 @@ type exclusion struct {
 	filters  []string
 	prefixes []string
 	patterns []*jsregexp.Regexp
-	notes    noteSet
+	notes    postings.Set
 	judged   int
 }
 
@@ -28,14 +30,14 @@ func newExclusion(filters []string) exclusion {
 				e.patterns = append(e.patterns, pattern)
 			}
 		} else if filter != "" {
-			e.prefixes = append(e.prefixes, foldName(filter))
+			e.prefixes = append(e.prefixes, text.Fold(filter))
 		}
 	}
 	return e
 }
 
 func (e *exclusion) covers(path string) (bool, error) {
-	folded := foldName(path)
+	folded := text.Fold(path)
 	if slices.ContainsFunc(e.prefixes, func(prefix string) bool { return strings.HasPrefix(folded, prefix) }) {
 		return true, nil
 	}
@@ -51,7 +53,8 @@ func (e *exclusion) covers(path string) (bool, error) {
 	return false, nil
 }
 
-func (v *View) dropExcluded(set noteSet, filters []string) error {
+// DropExcluded removes from a set what the vault's "Excluded files" setting covers.
+func (v *View) DropExcluded(set postings.Set, filters []string) error {
 	if len(filters) == 0 {
 		return nil
 	}
@@ -61,7 +64,7 @@ func (v *View) dropExcluded(set noteSet, filters []string) error {
 	if !slices.Equal(e.filters, filters) {
 		*e = newExclusion(filters)
 	}
-	e.notes = e.notes.grown(len(v.ix.notes))
+	e.notes = e.notes.Grown(len(v.ix.notes))
 	for ; e.judged < len(v.ix.notes); e.judged++ {
 		n := v.ix.notes[e.judged]
 		if n == nil {
@@ -72,9 +75,9 @@ func (v *View) dropExcluded(set noteSet, filters []string) error {
 			return err
 		}
 		if covered {
-			e.notes.add(noteID(e.judged))
+			e.notes.Add(postings.ID(e.judged))
 		}
 	}
-	set.drop(e.notes)
+	set.Drop(e.notes)
 	return nil
 }

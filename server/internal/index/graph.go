@@ -35,7 +35,7 @@ func (g *graph) targets(n *note, visit func(path string)) {
 
 func (g *graph) buildIncoming() {
 	g.incoming = map[string][]string{}
-	for id := range g.prose.all {
+	for id := range g.prose.All {
 		n := g.ix.notes[id]
 		g.targets(n, func(path string) { g.incoming[path] = append(g.incoming[path], n.Path) })
 	}
@@ -115,18 +115,18 @@ func (v *View) Route(ctx context.Context, start, goal string, depth int) ([]Node
 
 // DeadEnds lists in order the notes and canvases that link to no other file.
 func (v *View) DeadEnds() []string {
-	g, deadEnds := v.graph(), v.prose.clone()
-	for id := range v.prose.all {
-		g.targets(v.ix.notes[id], func(string) { deadEnds.remove(id) })
+	g, deadEnds := v.graph(), v.prose.Clone()
+	for id := range v.prose.All {
+		g.targets(v.ix.notes[id], func(string) { deadEnds.Remove(id) })
 	}
 	return v.sortedPaths(deadEnds)
 }
 
 // Orphans lists in order the notes and canvases that no other file links to.
 func (v *View) Orphans() []string {
-	g, orphans := v.graph(), v.prose.clone()
-	for id := range v.prose.all {
-		g.targets(v.ix.notes[id], func(path string) { orphans.remove(v.ix.files[path].id) })
+	g, orphans := v.graph(), v.prose.Clone()
+	for id := range v.prose.All {
+		g.targets(v.ix.notes[id], func(path string) { orphans.Remove(v.ix.files[path].id) })
 	}
 	return v.sortedPaths(orphans)
 }

@@ -2,37 +2,21 @@ package index
 
 import (
 	"context"
-	"flag"
 	"maps"
-	"math"
-	"os"
 	"slices"
-	"testing"
-)
 
-func TestMain(m *testing.M) {
-	// A seed on the command line, parsed later, still wins.
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
+)
 
 type vault map[string]string
 
-type failer interface {
-	Helper()
-	Fatalf(format string, args ...any)
-}
-
 var (
-	everything = Page{Limit: math.MaxInt}
 	background = context.Background()
 )
 
 func put(ix *Index, path, text string) {
 	var data []byte
-	if HasText(path) {
+	if format.HasText(path) {
 		data = []byte(text)
 	}
 	ix.Put(File{Path: path, Size: int64(len(text)), Modified: int64(len(text) % 7)}, data)
@@ -52,35 +36,4 @@ func (files vault) view() *View { return viewOf(files.index().Scope(nil)) }
 func viewOf(s *Scope) (view *View) {
 	_ = s.Read(func(v *View) error { view = v; return nil })
 	return view
-}
-
-func mustParse(t failer, text string) *Query {
-	t.Helper()
-	q, err := ParseQuery(text, false)
-	if err != nil {
-		t.Fatalf("ParseQuery(%q): %v", text, err)
-	}
-	return q
-}
-
-func mustSearch(t failer, v *View, s Search) Results {
-	t.Helper()
-	results, err := v.Search(background, s)
-	if err != nil {
-		t.Fatalf("Search: %v", err)
-	}
-	return results
-}
-
-func search(t failer, v *View, text string) Results {
-	t.Helper()
-	return mustSearch(t, v, Search{Query: mustParse(t, text), Page: everything})
-}
-
-func (r Results) paths() []string {
-	var paths []string
-	for _, hit := range r.Hits {
-		paths = append(paths, hit.Path)
-	}
-	return paths
 }

@@ -6,10 +6,11 @@
 package index
 
 import (
-	"hash/maphash"
-	"path"
 	"strings"
 	"sync"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text/terms"
 )
 
 // File describes a file of the vault. Paths are NFC and times Unix nanoseconds.
@@ -24,36 +25,11 @@ type Skipped struct {
 	Reason string `json:"reason"`
 }
 
-type kind uint8
-
-const (
-	attachment kind = iota
-	markdownNote
-	canvasNote
-	baseNote
-)
-
-func kindOf(name string) kind {
-	switch strings.ToLower(path.Ext(name)) {
-	case ".md":
-		return markdownNote
-	case ".canvas":
-		return canvasNote
-	case ".base":
-		return baseNote
-	}
-	return attachment
-}
-
-// HasText reports whether Put wants the file's bytes.
-func HasText(path string) bool { return kindOf(path) != attachment }
-
 // Index is safe for concurrent use.
 //
 // A changed file becomes a new note with a new number, so postings are only ever
 // appended to. Its old number is ignored until a compaction clears it away.
 type Index struct {
-	seed    maphash.Seed
 	tallies sync.Pool
 
 	mu      sync.RWMutex
@@ -61,9 +37,9 @@ type Index struct {
 	names   fileNames
 	notes   []*note // nil where replaced or removed
 	sizes   []noteSize
-	live    noteSet
-	prose   noteSet // notes and canvases, whose names and text are searched
-	words   *vocabulary
+	live    postings.Set
+	prose   postings.Set // notes and canvases, whose names and text are searched
+	words   *postings.Vocabulary
 	links   lists // by linkKey
 	tags    tagTable
 	skipped map[string]string
@@ -77,17 +53,20 @@ type Index struct {
 // entry stands for a path, through all the versions of its file.
 type entry struct {
 	path  string
-	id    noteID
+	id    postings.ID
 	since uint64 // the version at which the path appeared
 }
 
 // noteSize is what ranking and counting read of every note, kept apart so that it stays in cache.
-type noteSize struct{ words, nameWords, tasks, todo, done uint32 }
+type noteSize struct {
+	terms.Lengths
+	tasks, todo, done uint32
+}
 
 // lists holds notes, some perhaps dead, in rising order under each key.
-type lists map[string][]noteID
+type lists map[string][]postings.ID
 
-func (l lists) add(key string, id noteID) {
+func (l lists) add(key string, id postings.ID) {
 	if ids := l[key]; len(ids) == 0 || ids[len(ids)-1] != id {
 		// Assigning stores the key anew, and it must not hold on to a note's text.
 		l[strings.Clone(key)] = append(ids, id)
@@ -96,19 +75,17 @@ func (l lists) add(key string, id noteID) {
 
 // New returns an empty index.
 func New() *Index {
-	seed := maphash.MakeSeed()
 	return &Index{
-		seed:    seed,
-		tallies: sync.Pool{New: func() any { return new(tally) }},
+		tallies: sync.Pool{New: func() any { return new(terms.Tally) }},
 		files:   map[string]*entry{},
 		names:   fileNames{},
-		words:   newVocabulary(seed),
+		words:   postings.NewVocabulary(),
 		links:   lists{},
 		skipped: map[string]string{},
 	}
 }
 
-// Put adds or replaces a file, and keeps data, which is nil unless HasText.
+// Put adds or replaces a file, and keeps data, which is nil unless format.HasText.
 func (ix *Index) Put(f File, data []byte) { ix.put(f, data, "") }
 
 // Skip records a file whose text could not be read. Compare keeps calling it stale.
@@ -126,20 +103,16 @@ func (ix *Index) Skip(f File, reason string) {
 }
 
 func (ix *Index) put(f File, data []byte, unread string) {
-	const keptScratch = 1 << 20
-	t := ix.tallies.Get().(*tally)
-	t.reset(ix.seed)
+	t := ix.tallies.Get().(*terms.Tally)
 	parsed := parse(f, data, t)
 	if unread != "" {
 		parsed.note.unread, parsed.problem = true, unread
 	}
 	ix.insert(parsed, t)
-	if cap(t.buf) <= keptScratch {
-		ix.tallies.Put(t)
-	}
+	ix.tallies.Put(t)
 }
 
-func (ix *Index) insert(p parsed, t *tally) {
+func (ix *Index) insert(p parsed, t *terms.Tally) {
 	ix.mu.Lock()
 	defer ix.mu.Unlock()
 	ix.version++
@@ -154,7 +127,7 @@ func (ix *Index) insert(p parsed, t *tally) {
 	}
 	n.Path = e.path
 	e.id = ix.number(n, p.size)
-	ix.words.add(e.id, t)
+	ix.words.Add(e.id, t)
 	for _, key := range p.linkKeys {
 		ix.links.add(key, e.id)
 	}
@@ -168,13 +141,13 @@ func (ix *Index) insert(p parsed, t *tally) {
 	ix.compactIfDue()
 }
 
-func (ix *Index) number(n *note, size noteSize) noteID {
-	id := noteID(len(ix.notes))
+func (ix *Index) number(n *note, size noteSize) postings.ID {
+	id := postings.ID(len(ix.notes))
 	ix.notes, ix.sizes = append(ix.notes, n), append(ix.sizes, size)
-	ix.live, ix.prose = ix.live.grown(len(ix.notes)), ix.prose.grown(len(ix.notes))
-	ix.live.add(id)
-	if n.searched() {
-		ix.prose.add(id)
+	ix.live, ix.prose = ix.live.Grown(len(ix.notes)), ix.prose.Grown(len(ix.notes))
+	ix.live.Add(id)
+	if n.searched {
+		ix.prose.Add(id)
 	}
 	return id
 }
@@ -184,7 +157,7 @@ func (ix *Index) retire(e *entry) {
 	ix.liveCost -= cost
 	ix.deadCost += cost
 	ix.notes[e.id] = nil
-	ix.live.remove(e.id)
+	ix.live.Remove(e.id)
 	delete(ix.skipped, e.path)
 }
 
@@ -199,7 +172,7 @@ func (ix *Index) Remove(path string) {
 	ix.version++
 	ix.removal = ix.version
 	ix.retire(e)
-	e.id = noNote
+	e.id = postings.None
 	delete(ix.files, path)
 	ix.names.remove(path)
 	ix.compactIfDue()
@@ -210,17 +183,17 @@ func (ix *Index) Remove(path string) {
 func (ix *Index) Compare(listing []File) (stale []File, gone []string) {
 	ix.mu.RLock()
 	defer ix.mu.RUnlock()
-	unlisted := ix.live.clone()
+	unlisted := ix.live.Clone()
 	for _, f := range listing {
 		e := ix.files[f.Path]
 		if e != nil {
-			unlisted.remove(e.id)
+			unlisted.Remove(e.id)
 		}
 		if e == nil || ix.notes[e.id].File != f || ix.notes[e.id].unread {
 			stale = append(stale, f)
 		}
 	}
-	for id := range unlisted.all {
+	for id := range unlisted.All {
 		gone = append(gone, ix.notes[id].Path)
 	}
 	return stale, gone

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 // Backlink is one link to a file, with the line that holds it.
@@ -37,8 +40,8 @@ type Unresolved struct {
 	Sources []Source `json:"sources"`
 }
 
-func (v *View) mentioning(names ...string) noteSet {
-	set := v.none()
+func (v *View) mentioning(names ...string) postings.Set {
+	set := v.None()
 	for _, name := range names {
 		v.gather(set, v.ix.links[linkKey(name)])
 	}
@@ -53,7 +56,7 @@ func (v *View) Mentioning(names ...string) []string { return v.sortedPaths(v.men
 // path part, such as [[#Goals]], leads nowhere else and is not among them.
 func (v *View) linksTo(path string, visit func(*note, *link)) {
 	var sources []*note
-	for id := range v.mentioning(path).all {
+	for id := range v.mentioning(path).All {
 		sources = append(sources, v.ix.notes[id])
 	}
 	slices.SortFunc(sources, func(a, b *note) int { return strings.Compare(a.Path, b.Path) })
@@ -87,8 +90,8 @@ func (v *View) Backlinks(path string) []Backlink {
 // BacklinkPage gives a page of Backlinks, and their number.
 func (v *View) BacklinkPage(path string, page Page) (links []Backlink, total int) {
 	v.linksTo(path, func(n *note, l *link) {
-		if page.holds(total) {
-			links = append(links, Backlink{n.Path, int(l.line), excerpt(n.text, int(l.at))})
+		if page.Holds(total) {
+			links = append(links, Backlink{n.Path, int(l.line), Excerpt(n.text, int(l.at))})
 		}
 		total++
 	})
@@ -113,7 +116,7 @@ func (v *View) Outlinks(path string) []Outlink {
 
 // written is a link's target without the slash that marks a canvas's file card.
 func (n *note) written(l link) string {
-	if n.kind == canvasNote && strings.HasPrefix(n.text[l.at:], strings.TrimPrefix(l.target, "/")) {
+	if n.pieces != nil && strings.HasPrefix(n.text[l.at:], strings.TrimPrefix(l.target, "/")) {
 		return strings.TrimPrefix(l.target, "/")
 	}
 	return l.target
@@ -130,7 +133,7 @@ func (v *View) Unresolved(area Area, maxSources int) []Unresolved {
 			if linker.resolve(l.target, n.Path) != "" {
 				continue
 			}
-			key := strings.TrimSuffix(foldName(n.written(l)), ".md")
+			key := strings.TrimSuffix(text.Fold(n.written(l)), ".md")
 			at, known := places[key]
 			if !known {
 				at, places[key] = len(missing), len(missing)

@@ -1,8 +1,11 @@
 package index
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 )
 
 // FileFilter selects files. A zero field lets all pass.
@@ -16,31 +19,35 @@ type FileFilter struct {
 
 // List gives a page of files, ByPath or ByModified, and their number.
 func (v *View) List(f FileFilter, order Order, page Page) (files []File, total int) {
-	candidates, chosen := v.live, v.none()
+	candidates, chosen := v.live, v.None()
 	if f.Tag != "" {
-		candidates = v.tagged(foldTag(f.Tag))
+		candidates = v.WithTag(FoldTag(f.Tag))
 	}
 	folderBytes := 0
 	if f.Folder != "" {
 		folderBytes = len(f.Folder) + len("/")
 	}
 	for _, e := range v.entriesIn(Area{Folder: f.Folder}) {
-		if !candidates.has(e.id) || !hasExtension(e.path, f.Extension) || f.Shallow && strings.Contains(e.path[folderBytes:], "/") {
+		if !candidates.Has(e.id) || !hasExtension(e.path, f.Extension) || f.Shallow && strings.Contains(e.path[folderBytes:], "/") {
 			continue
 		}
 		n := v.ix.notes[e.id]
 		if f.ModifiedAfter != 0 && n.Modified <= f.ModifiedAfter {
 			continue
 		}
-		if order != ByModified && page.holds(total) {
+		if order != ByModified && page.Holds(total) {
 			files = append(files, n.File)
 		}
-		chosen.add(e.id)
+		chosen.Add(e.id)
 		total++
 	}
 	if order == ByModified {
-		for _, hit := range pageOf(v.best(chosen, ranking{}, order, page.end(total)), page) {
-			files = append(files, hit.note.File)
+		newest := NewTop(page.End(total), ByModified.Compare)
+		for id := range chosen.All {
+			newest.Offer(v.Note(id))
+		}
+		for _, n := range PageOf(newest.Sorted(), page) {
+			files = append(files, n.File())
 		}
 	}
 	return files, total
@@ -68,11 +75,11 @@ type Count struct {
 // Census counts the visible files.
 func (v *View) Census() Census {
 	var c Census
-	kinds := [...]*int{attachment: &c.Attachments, markdownNote: &c.Notes, canvasNote: &c.Canvases, baseNote: &c.Bases}
+	kinds := map[string]*int{format.Note: &c.Notes, format.Canvas: &c.Canvases, format.Base: &c.Bases}
 	folders, properties := map[string]int{}, map[string]int{}
 	for _, e := range v.entries {
 		n := v.ix.notes[e.id]
-		*kinds[n.kind]++
+		*cmp.Or(kinds[format.Extension(n.Path)], &c.Attachments)++
 		if top, rest, nested := strings.Cut(n.Path, "/"); nested {
 			folders[top]++
 			if second, _, deeper := strings.Cut(rest, "/"); deeper {

@@ -6,32 +6,27 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/canvas"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query/base"
 )
-
-const bom = "\ufeff"
 
 // note is one version of a file, of any kind. It never changes once indexed.
 // Its strings lie within text wherever they can.
 type note struct {
 	File
 	text       string // a note's text; a canvas's strings, each ending a line
-	cards      []card // of a canvas
+	pieces     []format.Piece
 	aliases    []string
 	properties markdown.Properties
 	links      []link
-	tags       []tag
-	tasks      []task
+	tags       []Tag
+	tasks      []TaskSpan
 	cost       int32 // roughly, its number of postings
-	kind       kind
-	reshaped   bool // see folder
+	searched   bool
+	reshaped   bool // see terms.Normalizer
 	unread     bool
 }
-
-// card ties a string of a canvas to its line in the file.
-type card struct{ start, line int32 }
 
 type link struct {
 	target   string
@@ -48,134 +43,69 @@ func newLink(l markdown.Link) link {
 	return kept
 }
 
-type tag struct {
-	folded string
-	at     int32
+// Tag is one use of a tag.
+type Tag struct {
+	Folded string
+	At     int32
 }
 
-type task struct {
-	start, end, line int32
-	status           rune
-	due              day
+// TaskSpan is where a task's text, all that follows its checkbox, lies in a note's.
+type TaskSpan struct {
+	Start, End, Line int32
+	Status           rune
 }
 
-func (n *note) searched() bool { return n.kind == markdownNote || n.kind == canvasNote }
+// Note is one version of a file, of any kind. It is valid only inside Read.
+type Note struct {
+	n  *note
+	id postings.ID
+}
 
-// title is the name that Obsidian shows for a note.
-func (n *note) title() string { return strings.TrimSuffix(baseName(n.Path), path.Ext(n.Path)) }
+// ID is the note's number in the view that gave it.
+func (n Note) ID() postings.ID { return n.id }
 
-// fileLine converts a place in text, which is on this line of it, to a line of the file.
-func (n *note) fileLine(at, line int) int {
-	if n.kind != canvasNote {
+// Path is the file's path.
+func (n Note) Path() string { return n.n.Path }
+
+// File describes the file.
+func (n Note) File() File { return n.n.File }
+
+// Title is the name that Obsidian shows for the note.
+func (n Note) Title() string { return titleOf(n.Path()) }
+
+func titleOf(file string) string { return strings.TrimSuffix(baseName(file), path.Ext(file)) }
+
+// Searched reports whether search looks at the note's name and text.
+func (n Note) Searched() bool { return n.n.searched }
+
+// Reshaped reports whether text without spaces may read differently folded than raw.
+func (n Note) Reshaped() bool { return n.n.reshaped }
+
+// PeekText gives the text without copying it. It may lie in a mapped file, so no
+// part of it may leave Read or its goroutine: clone what goes into an answer.
+func (n Note) PeekText() string { return n.n.text }
+
+// Aliases gives the note's other names.
+func (n Note) Aliases() []string { return n.n.aliases }
+
+// Properties gives the frontmatter, which the caller must not change.
+func (n Note) Properties() markdown.Properties { return n.n.properties }
+
+// Pieces is set where the text is not the file's own, but strings drawn from it.
+func (n Note) Pieces() []format.Piece { return n.n.pieces }
+
+// Tasks lists the tasks in order. The list may not leave Read.
+func (n Note) Tasks() []TaskSpan { return n.n.tasks }
+
+// FileLine converts a place in the text, which is on this line of it, to a line of the file.
+func (n Note) FileLine(at, line int) int {
+	pieces := n.Pieces()
+	if len(pieces) == 0 {
 		return line
 	}
-	i, found := slices.BinarySearchFunc(n.cards, int32(at), func(c card, at int32) int { return cmp.Compare(c.start, at) })
+	i, found := slices.BinarySearchFunc(pieces, at, func(p format.Piece, at int) int { return cmp.Compare(p.Start, at) })
 	if !found {
 		i--
 	}
-	return int(n.cards[i].line)
-}
-
-// parsed is a note with what the shared tables need of it, all worked out before they are locked.
-type parsed struct {
-	note     *note
-	size     noteSize
-	linkKeys []string
-	tags     []spelledTag
-	problem  string
-}
-
-type spelledTag struct{ folded, spelling string }
-
-func parse(f File, data []byte, t *tally) parsed {
-	p := parsed{note: &note{File: f, kind: kindOf(f.Path)}}
-	n := p.note
-	text, _ := markdown.Decode(data)
-	text = strings.TrimPrefix(text, bom)
-	switch n.kind {
-	case markdownNote:
-		p.readMarkdown(text, t)
-	case canvasNote:
-		p.readCanvas(text)
-	case baseNote:
-		for _, ref := range base.Links(text) {
-			p.linkKeys = append(p.linkKeys, linkKey(ref.Target))
-		}
-	}
-	for _, l := range n.links {
-		p.linkKeys = append(p.linkKeys, linkKey(l.target))
-	}
-	if n.searched() {
-		p.size.words = uint32(t.add(n.text, 1))
-		p.size.nameWords = uint32(t.add(n.title(), inName))
-		for _, alias := range n.aliases {
-			t.add(alias, inAlias)
-		}
-	}
-	n.reshaped = t.reshaped
-	const fixedCost = 8
-	n.cost = int32(fixedCost + len(t.entries) + len(t.buf)/64 + len(p.linkKeys) + len(p.tags))
-	return p
-}
-
-func (p *parsed) readMarkdown(text string, t *tally) {
-	n, doc := p.note, markdown.Scan(text)
-	n.text, n.properties, n.aliases = text, doc.Properties, doc.Aliases()
-	for _, heading := range doc.Headings {
-		t.add(heading.Text, inHeading)
-	}
-	n.links = make([]link, len(doc.Links))
-	for i, l := range doc.Links {
-		n.links[i] = newLink(l)
-	}
-	n.tags = make([]tag, len(doc.Tags))
-	seen := map[string]bool{}
-	for i, found := range doc.Tags {
-		folded := foldName(found.Name)
-		n.tags[i] = tag{folded, int32(found.Span.Start)}
-		if !seen[folded] {
-			seen[folded] = true
-			p.tags = append(p.tags, spelledTag{folded, found.Name})
-		}
-	}
-	slices.SortStableFunc(n.tags, func(a, b tag) int { return cmp.Compare(a.at, b.at) })
-	n.tasks = make([]task, len(doc.Tasks))
-	for i, found := range doc.Tasks {
-		span := found.Span
-		n.tasks[i] = task{int32(span.Start), int32(span.End), int32(found.Line), found.Status, dueDay(text[span.Start:span.End])}
-		p.size.countTask(found.Status)
-	}
-}
-
-// readCanvas keeps the canvas's decoded strings in place of its JSON.
-func (p *parsed) readCanvas(source string) {
-	refs, err := canvas.Refs(source)
-	if err != nil {
-		p.problem = err.Error()
-		return
-	}
-	n := p.note
-	var text []byte
-	for _, ref := range refs {
-		at := len(text)
-		n.cards = append(n.cards, card{int32(at), int32(ref.Line)})
-		text = append(append(text, ref.Value...), '\n')
-		for _, l := range cardLinks(ref) {
-			l.Target, l.Subpath = strings.Clone(l.Target), strings.Clone(l.Subpath)
-			l.Span.Start, l.Line = at+l.Span.Start, ref.Line
-			n.links = append(n.links, newLink(l))
-		}
-	}
-	n.text = string(text)
-}
-
-func cardLinks(ref canvas.Ref) []markdown.Link {
-	switch {
-	case ref.Field == "text":
-		return markdown.Scan(ref.Value).Links
-	case (ref.Field == "file" || ref.Field == "background") && ref.Value != "":
-		// These hold a path from the root, never a name to look for.
-		return []markdown.Link{{Target: "/" + ref.Value, Subpath: ref.Subpath, Embed: true}}
-	}
-	return nil
+	return pieces[i].Line
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 // Resolver finds the file that a link means, as Obsidian does. Where Obsidian
@@ -28,7 +30,7 @@ func (a namedFile) compare(b namedFile) int {
 }
 
 func (names fileNames) locate(path string) (file namedFile, name string, at int, found bool) {
-	file = namedFile{foldName(path), path, utf8.RuneCountInString(path)}
+	file = namedFile{text.Fold(path), path, utf8.RuneCountInString(path)}
 	name = baseName(file.folded)
 	at, found = slices.BinarySearchFunc(names[name], file, namedFile.compare)
 	return file, name, at, found
@@ -62,7 +64,7 @@ func (r *Resolver) sees(file namedFile) bool { return r.visible == nil || r.visi
 // Named lists the files with this base name, ignoring case, in order.
 func (r *Resolver) Named(baseName string) []string {
 	var paths []string
-	for _, file := range r.names[foldName(baseName)] {
+	for _, file := range r.names[text.Fold(baseName)] {
 		if r.sees(file) {
 			paths = append(paths, file.path)
 		}
@@ -71,33 +73,21 @@ func (r *Resolver) Named(baseName string) []string {
 	return paths
 }
 
-// namesMeant lists the folded base names that a link's path part could mean.
-func namesMeant(target string) []string {
-	name := baseName(foldName(target))
-	switch {
-	case name == "":
-		return nil
-	case strings.Contains(name, "."):
-		return []string{name, name + ".md"}
-	}
-	return []string{name + ".md"}
-}
-
 // Resolve gives the file meant by a link's path part, written in the file from.
 func (r *Resolver) Resolve(target, from string) (path string, ok bool) {
 	if target == "" {
 		return from, true
 	}
-	path = r.follow(r.leadOf(target), foldedFolder(from))
+	path = r.follow(r.candidatesOf(target), foldedFolder(from))
 	return path, path != ""
 }
 
 func foldedFolder(path string) string {
-	return foldName(path[:max(0, strings.LastIndexByte(path, '/'))])
+	return text.Fold(path[:max(0, strings.LastIndexByte(path, '/'))])
 }
 
-// lead is all that can be told of a link without knowing where it is written.
-type lead struct {
+// candidates is all that can be told of a link without knowing where it is written.
+type candidates struct {
 	want     string // the folded path, with its extension
 	files    []namedFile
 	relative bool
@@ -105,36 +95,36 @@ type lead struct {
 	final    bool   // the answer even then
 }
 
-func (r *Resolver) leadOf(target string) lead {
-	want := foldName(target)
+func (r *Resolver) candidatesOf(target string) candidates {
+	want := text.Fold(target)
 	files := r.names[baseName(want)]
 	if !strings.Contains(baseName(want), ".") || !slices.ContainsFunc(files, r.sees) {
 		want += ".md"
 		files = r.names[baseName(want)]
 	}
 	if strings.HasPrefix(want, "./") || strings.HasPrefix(want, "../") {
-		return lead{want: want, files: files, relative: true}
+		return candidates{want: want, files: files, relative: true}
 	}
-	return r.leadAmong(files, want)
+	return r.candidatesAmong(files, want)
 }
 
-func (r *Resolver) leadAmong(files []namedFile, want string) lead {
+func (r *Resolver) candidatesAmong(files []namedFile, want string) candidates {
 	want, rooted := strings.CutPrefix(want, "/")
 	exact := filesUnder(files, want)
 	for len(exact) > 0 && exact[len(exact)-1].folded != want {
 		exact = exact[:len(exact)-1]
 	}
 	if found := r.shortest(exact, ""); found != "" || rooted {
-		return lead{path: found, final: true}
+		return candidates{path: found, final: true}
 	}
 	found := r.shortest(files, want)
-	return lead{want: want, files: files, path: found, final: found == "" || len(files) == 1}
+	return candidates{want: want, files: files, path: found, final: found == "" || len(files) == 1}
 }
 
 // follow returns "" for an unresolved link.
-func (r *Resolver) follow(l lead, folder string) string {
+func (r *Resolver) follow(l candidates, folder string) string {
 	if l.relative {
-		l = r.leadAmong(l.files, path.Join("/", folder, l.want)[1:]) // a climb past the root stops there
+		l = r.candidatesAmong(l.files, path.Join("/", folder, l.want)[1:]) // a climb past the root stops there
 	}
 	if l.final || folder == "" {
 		return l.path
@@ -145,20 +135,20 @@ func (r *Resolver) follow(l lead, folder string) string {
 // linker resolves many links, looking up each spelling of a target once.
 type linker struct {
 	resolver     *Resolver
-	leads        map[string]*lead
+	known        map[string]*candidates
 	from, folder string
 }
 
-func (r *Resolver) linker() *linker { return &linker{resolver: r, leads: map[string]*lead{}} }
+func (r *Resolver) linker() *linker { return &linker{resolver: r, known: map[string]*candidates{}} }
 
 func (k *linker) resolve(target, from string) string {
 	if target == "" {
 		return from
 	}
-	l := k.leads[target]
+	l := k.known[target]
 	if l == nil {
-		l = new(k.resolver.leadOf(target))
-		k.leads[target] = l
+		l = new(k.resolver.candidatesOf(target))
+		k.known[target] = l
 	}
 	if !l.final && from != k.from {
 		k.from, k.folder = from, foldedFolder(from)
@@ -195,7 +185,7 @@ func baseName(path string) string { return path[strings.LastIndexByte(path, '/')
 
 // linkKey is shared by a file's name and every link that could mean it.
 func linkKey(name string) string {
-	key := foldName(baseName(name))
+	key := text.Fold(baseName(name))
 	for strings.HasSuffix(key, ".md") {
 		key = key[:len(key)-len(".md")]
 	}

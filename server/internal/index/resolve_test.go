@@ -43,9 +43,4 @@ func TestNames(t *testing.T) {
 	if got := NewResolver([]string{"b/plan.md", "a/Plan.md", "a/Plans.md"}).Named("PLAN.md"); !slices.Equal(got, []string{"a/Plan.md", "b/plan.md"}) {
 		t.Errorf("Named gave %v", got)
 	}
-	for target, want := range map[string][]string{"x/Plan": {"plan.md"}, "a.PNG": {"a.png", "a.png.md"}, "": nil} {
-		if got := namesMeant(target); !slices.Equal(got, want) {
-			t.Errorf("namesMeant(%q) = %v, want %v", target, got, want)
-		}
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 )
 
@@ -27,8 +28,8 @@ type Scope struct {
 type View struct {
 	ix        *Index
 	scope     *Scope
-	live      noteSet
-	prose     noteSet
+	live      postings.Set
+	prose     postings.Set
 	meanWords float64
 	entries   []*entry // by path
 	paths     []string
@@ -66,22 +67,22 @@ func (s *Scope) catchUp() {
 	if s.compactions != ix.compactions {
 		s.compactions, s.judged, v.live, s.excluded = ix.compactions, 0, nil, exclusion{}
 	}
-	v.live = v.live.grown(len(ix.notes))
+	v.live = v.live.Grown(len(ix.notes))
 	var added []*entry
 	for ; s.judged < len(ix.notes); s.judged++ {
 		if n := ix.notes[s.judged]; n != nil && (s.visible == nil || s.visible(n.Path)) {
-			v.live.add(noteID(s.judged))
+			v.live.Add(postings.ID(s.judged))
 			if e := ix.files[n.Path]; e.since > s.version {
 				added = append(added, e)
 			}
 		}
 	}
-	v.prose = v.live.keep(ix.live).clone().keep(ix.prose)
+	v.prose = v.live.Keep(ix.live).Clone().Keep(ix.prose)
 	words := 0
-	for id := range v.prose.all {
-		words += int(ix.sizes[id].words)
+	for id := range v.prose.All {
+		words += int(ix.sizes[id].Words)
 	}
-	v.meanWords = float64(words+1) / float64(v.prose.count()+1)
+	v.meanWords = float64(words+1) / float64(v.prose.Count()+1)
 	if len(added) > 0 || ix.removal > s.version {
 		v.reorder(added)
 	}
@@ -91,7 +92,7 @@ func (s *Scope) catchUp() {
 // reorder merges new paths into the sorted ones, and drops those that went.
 func (v *View) reorder(added []*entry) {
 	slices.SortFunc(added, func(a, b *entry) int { return strings.Compare(a.path, b.path) })
-	kept := slices.DeleteFunc(v.entries, func(e *entry) bool { return e.id == noNote })
+	kept := slices.DeleteFunc(v.entries, func(e *entry) bool { return e.id == postings.None })
 	v.entries = make([]*entry, 0, len(kept)+len(added))
 	for _, e := range added {
 		at, _ := slices.BinarySearchFunc(kept, e.path, func(e *entry, path string) int { return strings.Compare(e.path, path) })
@@ -106,7 +107,7 @@ func (v *View) reorder(added []*entry) {
 
 // note returns the visible file at a path, or nil.
 func (v *View) note(path string) *note {
-	if e := v.ix.files[path]; e != nil && v.live.has(e.id) {
+	if e := v.ix.files[path]; e != nil && v.live.Has(e.id) {
 		return v.ix.notes[e.id]
 	}
 	return nil
@@ -163,51 +164,33 @@ func (v *View) entriesIn(area Area) []*entry {
 	return entries
 }
 
-func (v *View) notesIn(area Area) noteSet {
+func (v *View) In(area Area) postings.Set {
 	if area == (Area{}) {
-		return v.live.clone()
+		return v.live.Clone()
 	}
-	set := v.none()
+	set := v.None()
 	for _, e := range v.entriesIn(area) {
-		set.add(e.id)
+		set.Add(e.id)
 	}
 	return set
 }
 
-func (v *View) none() noteSet { return newSet(len(v.ix.notes)) }
+func (v *View) None() postings.Set { return postings.NewSet(len(v.ix.notes)) }
 
 // gather adds the visible notes of a list to set.
-func (v *View) gather(set noteSet, ids []noteID) {
+func (v *View) gather(set postings.Set, ids []postings.ID) {
 	for _, id := range ids {
-		if v.live.has(id) {
-			set.add(id)
+		if v.live.Has(id) {
+			set.Add(id)
 		}
 	}
 }
 
-func (v *View) sortedPaths(set noteSet) []string {
+func (v *View) sortedPaths(set postings.Set) []string {
 	var paths []string
-	for id := range set.all {
+	for id := range set.All {
 		paths = append(paths, v.ix.notes[id].Path)
 	}
 	slices.Sort(paths)
 	return paths
 }
-
-// Page selects part of a sorted answer.
-type Page struct{ Offset, Limit int }
-
-func (p Page) holds(i int) bool { return i >= p.Offset && i-p.Offset < p.Limit }
-
-// overlaps reports whether any of count items, from first on, is on the page.
-func (p Page) overlaps(first, count int) bool {
-	return count > 0 && first+count > p.Offset && first-p.Offset < p.Limit
-}
-
-func pageOf[T any](items []T, p Page) []T {
-	items = items[min(p.Offset, len(items)):]
-	return items[:min(p.Limit, len(items))]
-}
-
-// end is how many of all the items lie on or before the page.
-func (p Page) end(total int) int { return min(total, min(p.Offset, total)+min(p.Limit, total)) }

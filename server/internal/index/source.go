@@ -10,7 +10,7 @@ func (v *View) Text(path string) string {
 
 // Version differs whenever a file's bytes do, for as long as the process lives. It is 0 for no file.
 func (v *View) Version(path string) uint64 {
-	if e := v.ix.files[path]; e != nil && v.live.has(e.id) {
+	if e := v.ix.files[path]; e != nil && v.live.Has(e.id) {
 		return (v.ix.compactions+1)<<32 | uint64(e.id)
 	}
 	return 0

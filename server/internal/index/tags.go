@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 // TagCount is a tag, without its '#', and the number of files that have it.
@@ -26,11 +29,11 @@ type knownTag struct {
 
 type tagSpelling struct {
 	text  string
-	notes []noteID
+	notes []postings.ID
 }
 
 // add copies the names that it keeps, so as not to hold on to a note's text.
-func (t *tagTable) add(tag spelledTag, id noteID) {
+func (t *tagTable) add(tag spelledTag, id postings.ID) {
 	place, known := t.places[tag.folded]
 	if !known {
 		if t.places == nil {
@@ -48,18 +51,20 @@ func (t *tagTable) add(tag spelledTag, id noteID) {
 	(*spellings)[at].notes = append((*spellings)[at].notes, id)
 }
 
-func foldTag(tag string) string { return foldName(strings.TrimPrefix(strings.TrimSpace(tag), "#")) }
+// FoldTag gives the form in which tags are compared, without '#'.
+func FoldTag(tag string) string { return text.Fold(strings.TrimPrefix(strings.TrimSpace(tag), "#")) }
 
-// withinTag reports whether a folded tag is parent or one of its children.
-func withinTag(tag, parent string) bool {
+// WithinTag reports whether a folded tag is parent or one of its children.
+func WithinTag(tag, parent string) bool {
 	rest, ok := strings.CutPrefix(tag, parent)
 	return ok && (rest == "" || rest[0] == '/' || strings.HasSuffix(parent, "/"))
 }
 
-func (v *View) tagged(folded string) noteSet {
-	set := v.none()
+// WithTag gives a new set of the notes that have a folded tag or a child of it.
+func (v *View) WithTag(folded string) postings.Set {
+	set := v.None()
 	for _, known := range v.ix.tags.all {
-		if withinTag(known.folded, folded) {
+		if WithinTag(known.folded, folded) {
 			for _, spelling := range known.spellings {
 				v.gather(set, spelling.notes)
 			}
@@ -69,7 +74,7 @@ func (v *View) tagged(folded string) noteSet {
 }
 
 // Tagged lists, in order, the notes that have a tag or a child of it.
-func (v *View) Tagged(tag string) []string { return v.sortedPaths(v.tagged(foldTag(tag))) }
+func (v *View) Tagged(tag string) []string { return v.sortedPaths(v.WithTag(FoldTag(tag))) }
 
 // TagsOf lists a note's distinct tags, without '#', in the order and letter case of their first use.
 func (v *View) TagsOf(path string) []string {
@@ -80,19 +85,19 @@ func (v *View) TagsOf(path string) []string {
 	var tags []string
 	seen := map[string]bool{}
 	for _, t := range n.tags {
-		if seen[t.folded] {
+		if seen[t.Folded] {
 			continue
 		}
-		end := int(t.at)
-		for range t.folded {
+		end := int(t.At)
+		for range t.Folded {
 			_, size := utf8.DecodeRuneInString(n.text[end:])
 			end += size
 		}
-		spelling := n.text[t.at:end]
-		if foldName(spelling) != t.folded { // written with escapes, or decomposed
-			spelling = t.folded
+		spelling := n.text[t.At:end]
+		if text.Fold(spelling) != t.Folded { // written with escapes, or decomposed
+			spelling = t.Folded
 		}
-		tags, seen[t.folded] = append(tags, spelling), true
+		tags, seen[t.Folded] = append(tags, spelling), true
 	}
 	return tags
 }
@@ -100,7 +105,7 @@ func (v *View) TagsOf(path string) []string {
 // Tags counts the tags of an area that begin with a prefix, most used first.
 // Each has its commonest spelling.
 func (v *View) Tags(area Area, prefix string) []TagCount {
-	within, prefix := v.notesIn(area), foldTag(prefix)
+	within, prefix := v.In(area), FoldTag(prefix)
 	tags := make([]TagCount, 0, len(v.ix.tags.all))
 	for _, known := range v.ix.tags.all {
 		if !strings.HasPrefix(known.folded, prefix) {
@@ -111,7 +116,7 @@ func (v *View) Tags(area Area, prefix string) []TagCount {
 		for _, spelling := range known.spellings {
 			count := 0
 			for _, id := range spelling.notes {
-				if within.has(id) {
+				if within.Has(id) {
 					count++
 				}
 			}
@@ -134,9 +139,10 @@ func byCount(a, b TagCount) int {
 	return strings.Compare(a.Tag, b.Tag)
 }
 
-// tagsIn gives the tags that begin within a span.
-func (n *note) tagsIn(start, end int) []tag {
-	compare := func(t tag, at int) int { return cmp.Compare(int(t.at), at) }
+// TagsIn gives the tags that begin within a span.
+func (note Note) TagsIn(start, end int) []Tag {
+	n := note.n
+	compare := func(t Tag, at int) int { return cmp.Compare(int(t.At), at) }
 	first, _ := slices.BinarySearchFunc(n.tags, start, compare)
 	last, _ := slices.BinarySearchFunc(n.tags, end, compare)
 	return n.tags[first:last]

@@ -3,10 +3,7 @@ package index
 import (
 	"fmt"
 	"reflect"
-	"strings"
-	"sync"
 	"testing"
-	"unicode/utf16"
 )
 
 func equal[T any](t *testing.T, what string, got, want T) {
@@ -80,72 +77,6 @@ func TestCompareAndSkip(t *testing.T) {
 	equal(t, "skipped but hidden", viewOf(ix.Scope(func(string) bool { return false })).Skipped(), nil)
 	ix.Put(unread, []byte("here"))
 	equal(t, "skipped once read", viewOf(scope).Skipped(), nil)
-}
-
-func TestUTF16IsSearched(t *testing.T) {
-	var data []byte
-	for _, unit := range utf16.Encode([]rune("\ufeffx\r\nчай")) {
-		data = append(data, byte(unit), byte(unit>>8))
-	}
-	equal(t, "hits", search(t, vault{"a.md": string(data)}.view(), "ЧАЙ").Hits, []Hit{{"a.md", []Match{{2, "чай"}}}})
-}
-
-func TestEndlessEditsDoNotPileUp(t *testing.T) {
-	ix := New()
-	for edit := range 1500 {
-		var text strings.Builder
-		for word := range 100 {
-			fmt.Fprintf(&text, "w%dx%d ", edit, word)
-		}
-		fmt.Fprintf(&text, "#t%d [[n%d]]", edit, edit)
-		put(ix, "a.md", text.String())
-	}
-	if ix.words.size > minDeadCost || len(ix.notes) > 700 || len(ix.tags.all) > 700 || len(ix.links) > 700 {
-		t.Errorf("one note holds %d tokens, %d numbers, %d tags and %d links", ix.words.size, len(ix.notes), len(ix.tags.all), len(ix.links))
-	}
-	v := viewOf(ix.Scope(nil))
-	equal(t, "the last edit", search(t, v, "1499x99").Total, 1)
-	equal(t, "the one before", search(t, v, "1498x99").Total, 0)
-}
-
-func TestLargeVocabularyAndManyNotes(t *testing.T) {
-	files, words := lifelike(500)
-	v := files.view()
-	folded := vault{}
-	for path, text := range files {
-		folded[path] = foldText(text, false)
-	}
-	for i := range 48 {
-		word := []rune(words[i%16][i*i/4])
-		fragment, want := string(word[i%2:]), 0
-		for path, text := range folded {
-			if strings.Contains(text+foldText(v.note(path).title(), false), foldText(fragment, false)) {
-				want++
-			}
-		}
-		results := mustSearch(t, v, Search{Query: mustParse(t, "("+fragment+") -zzzz"), Page: Page{Limit: 1}})
-		equal(t, fragment, results.Total, want)
-	}
-}
-
-func TestReadersAndWritersTogether(t *testing.T) {
-	ix := New()
-	scope, q := ix.Scope(func(path string) bool { return path != "0.md" }), mustParse(t, "tea")
-	var group sync.WaitGroup
-	for worker := range 4 {
-		group.Go(func() {
-			for i := range 200 {
-				put(ix, fmt.Sprintf("%d.md", (worker+i)%9), "tea [[1]]")
-				ix.Remove(fmt.Sprintf("%d.md", i%11))
-				_ = scope.Read(func(v *View) error {
-					results, _ := v.Search(background, Search{Query: q, Excluded: []string{"x"}, Page: everything})
-					equal(t, "hits", results.Total, len(v.Paths()))
-					return nil
-				})
-			}
-		})
-	}
-	group.Wait()
 }
 
 func TestTagsKeepTheirCase(t *testing.T) {

@@ -36,7 +36,7 @@ var baseQuery = Read[baseQueryInput, baseResult]{
 		}
 		q := evaluate.Query{
 			Language: evaluate.Base, Source: source.Text, Base: source.Path, View: in.View,
-			Offset: window.offset, Count: window.rowsWanted(c),
+			Offset: window.Offset, Count: window.rowsWanted(c),
 		}
 		if in.This != "" {
 			if q.This, err = c.Resolve(ctx, in.This, vault.AnyFile); err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/search"
 )
 
 const contextChars = 8000
@@ -16,17 +17,17 @@ type vaultContextInput struct {
 }
 
 type vaultContextResult struct {
-	Excerpts []index.Passage `json:"excerpts"`
-	Total    int             `json:"total"` // notes that match, quoted or not
-	Partial  bool            `json:"partial,omitzero"`
-	Warnings []string        `json:"warnings,omitzero"`
+	Excerpts []search.Passage `json:"excerpts"`
+	Total    int              `json:"total"` // notes that match, quoted or not
+	Partial  bool             `json:"partial,omitzero"`
+	Warnings []string         `json:"warnings,omitzero"`
 }
 
 var vaultContext = Read[vaultContextInput, vaultContextResult]{
 	Name: "vault_context",
 	Doc:  "Answer a question in one call: the best sections of many notes within a budget, each with its path and lines.",
 	Run: func(ctx context.Context, c *Call, in vaultContextInput) (result vaultContextResult, err error) {
-		search, notices, err := newSearch(ctx, c, in.Query, false, in.Folder)
+		request, notices, err := newSearch(ctx, c, in.Query, false, in.Folder)
 		if err != nil {
 			return result, err
 		}
@@ -36,18 +37,18 @@ var vaultContext = Read[vaultContextInput, vaultContextResult]{
 		if err != nil {
 			return result, err
 		}
-		result = vaultContextResult{Excerpts: []index.Passage{}, Total: 1e6, Partial: true}
+		result = vaultContextResult{Excerpts: []search.Passage{}, Total: 1e6, Partial: true}
 		if warnings := leading(append(skipped, notices...), min(maxChars, c.ResultBytes)/4); len(warnings) > 0 {
 			result.Warnings = warnings
 		}
 		frame := sizeOf(result)
-		budget := index.Budget{Chars: maxChars - frame, Bytes: c.ResultBytes - frame, Encode: func(p index.Passage) string {
+		budget := search.Budget{Chars: maxChars - frame, Bytes: c.ResultBytes - frame, Encode: func(p search.Passage) string {
 			encoded, _ := encode(p) // an error shows when the result itself is encoded
 			return string(encoded) + ","
 		}}
-		var found index.Passages
+		var found search.Passages
 		_, err = timedQuery(ctx, c, func(ctx context.Context, v *index.View) (err error) {
-			found, err = v.Passages(ctx, search, budget)
+			found, err = search.BestPassages(ctx, v, request, budget)
 			return err
 		})
 		result.Excerpts, result.Total, result.Partial = append(result.Excerpts, found.Passages...), found.Notes, found.Partial

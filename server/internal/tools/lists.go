@@ -9,6 +9,7 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/search"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 )
@@ -153,7 +154,7 @@ type tasksListInput struct {
 }
 
 type tasksListResult struct {
-	Tasks []index.Task `json:"tasks"`
+	Tasks []search.Task `json:"tasks"`
 	Page
 }
 
@@ -174,11 +175,11 @@ var tasksList = Read[tasksListInput, tasksListResult]{
 			return result, err
 		}
 		var (
-			tasks []index.Task
+			tasks []search.Task
 			total int
 		)
 		warnings, err := timedQuery(ctx, c, func(ctx context.Context, v *index.View) (err error) {
-			tasks, total, err = v.Tasks(ctx, filter, window.of(c))
+			tasks, total, err = search.Tasks(ctx, v, filter, window.of(c))
 			return err
 		})
 		for i, task := range tasks {
@@ -191,7 +192,7 @@ var tasksList = Read[tasksListInput, tasksListResult]{
 	},
 }
 
-func (in tasksListInput) filter() (f index.TaskFilter, err error) {
+func (in tasksListInput) filter() (f search.TaskFilter, err error) {
 	switch status := strings.ToLower(in.Status); {
 	case status == "" || status == "all":
 	case status == "todo":

@@ -28,11 +28,11 @@ type Page struct {
 }
 
 // window is the part of a list that a call asks for.
-type window struct{ offset, limit int }
+type window index.Page
 
 func (p Paging) window(usualLimit int) (window, error) {
 	offset, err := readCursor(p.Cursor, "")
-	return window{offset: offset, limit: cmp.Or(p.Limit, usualLimit)}, err
+	return window{Offset: offset, Limit: cmp.Or(p.Limit, usualLimit)}, err
 }
 
 // paginate returns the items of a list of total that lie in the window and fit
@@ -41,8 +41,8 @@ func paginate[T any](c *Call, w window, total int, warnings []string, item func(
 	const framing = 320 // the result's other fields
 	page := Page{Total: total, Warnings: leading(warnings, c.ResultBytes/4)}
 	room := c.ResultBytes - sizeOf(page) - framing
-	items, next := []T{}, w.offset
-	for ; next < total && len(items) < w.limit; next++ {
+	items, next := []T{}, w.Offset
+	for ; next < total && len(items) < w.Limit; next++ {
 		candidate := item(next)
 		if room -= sizeOf(candidate) + 1; room >= 0 {
 			items = append(items, candidate)
@@ -66,13 +66,13 @@ func paginate[T any](c *Call, w window, total int, warnings []string, item func(
 // of is the window as the index takes it, cut to the most items that could fit in a result.
 func (w window) of(c *Call) index.Page {
 	const smallestItem = 24
-	return index.Page{Offset: w.offset, Limit: min(w.limit, c.ResultBytes/smallestItem+1)}
+	return index.Page{Offset: w.Offset, Limit: min(w.Limit, c.ResultBytes/smallestItem+1)}
 }
 
 // paginateFetched is paginate for items that the index has already cut to the window.
 func paginateFetched[T any](c *Call, w window, items []T, total int, warnings []string) ([]T, Page) {
-	w.limit = len(items)
-	return paginate(c, w, total, warnings, func(i int) T { return items[i-w.offset] })
+	w.Limit = len(items)
+	return paginate(c, w, total, warnings, func(i int) T { return items[i-w.Offset] })
 }
 
 // paginateAll is paginate for a whole list.

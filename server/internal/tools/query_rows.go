@@ -34,7 +34,7 @@ type queryGroup struct {
 // rowsWanted is how many rows to work out: no more than could fit in a result.
 func (w window) rowsWanted(c *Call) int {
 	const leastRowBytes = 12
-	return min(w.limit, c.ResultBytes/leastRowBytes)
+	return min(w.Limit, c.ResultBytes/leastRowBytes)
 }
 
 // fill takes as many rows as fit, each with its group. whole is the result that r is part of.
@@ -48,7 +48,7 @@ func (r *queryRows) fill(c *Call, whole any, found *query.Result, w window, warn
 	if !r.addRows(found.Rows, c.ResultBytes-reserved-sizeOf(whole)) {
 		return fault.TooLarge.Errorf("the columns, groups and summaries do not fit in a result; shorten them or raise limits.resultBytes")
 	}
-	if next := w.offset + len(r.Rows); next < found.Total {
+	if next := w.Offset + len(r.Rows); next < found.Total {
 		r.NextCursor = writeCursor(next, "")
 	}
 	return nil

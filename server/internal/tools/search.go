@@ -7,6 +7,7 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/search"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 )
 
@@ -33,7 +34,7 @@ type vaultSearchResult struct {
 
 type searchHit struct {
 	Path       string              `json:"path"`
-	Matches    []index.Match       `json:"matches"`
+	Matches    []search.Match      `json:"matches"`
 	Properties markdown.Properties `json:"properties,omitzero"`
 }
 
@@ -47,17 +48,17 @@ var vaultSearch = Read[vaultSearchInput, vaultSearchResult]{
 		if err != nil {
 			return result, err
 		}
-		search, notices, err := newSearch(ctx, c, in.Query, in.CaseSensitive, in.Folder)
+		request, notices, err := newSearch(ctx, c, in.Query, in.CaseSensitive, in.Folder)
 		if err != nil {
 			return result, err
 		}
-		search.Order, search.Page = index.Order(in.Sort), window.of(c)
+		request.Order, request.Page = index.Order(in.Sort), window.of(c)
 		var (
-			found index.Results
+			found search.Results
 			hits  []searchHit
 		)
 		warnings, err := timedQuery(ctx, c, func(ctx context.Context, v *index.View) (err error) {
-			found, err = v.Search(ctx, search)
+			found, err = search.Run(ctx, v, request)
 			for _, hit := range found.Hits {
 				hits = append(hits, searchHit{hit.Path, hit.Matches, chosenProperties(v, hit.Path, in.Properties)})
 			}
@@ -69,26 +70,26 @@ var vaultSearch = Read[vaultSearchInput, vaultSearchResult]{
 	},
 }
 
-func parseQuery(text string, caseSensitive bool) (*index.Query, error) {
-	query, err := index.ParseQuery(text, caseSensitive)
+func parseQuery(text string, caseSensitive bool) (*search.Query, error) {
+	query, err := search.ParseQuery(text, caseSensitive)
 	if err != nil {
 		return nil, fault.InvalidArgument.Errorf("%w", err)
 	}
 	return query, nil
 }
 
-func newSearch(ctx context.Context, c *Call, query string, caseSensitive bool, folder string) (search index.Search, warnings []string, err error) {
-	if search.Query, err = parseQuery(query, caseSensitive); err != nil {
-		return search, nil, err
+func newSearch(ctx context.Context, c *Call, query string, caseSensitive bool, folder string) (request search.Search, warnings []string, err error) {
+	if request.Query, err = parseQuery(query, caseSensitive); err != nil {
+		return request, nil, err
 	}
-	if search.Folder, err = c.Folder(ctx, folder); err != nil {
-		return search, nil, err
+	if request.Folder, err = c.Folder(ctx, folder); err != nil {
+		return request, nil, err
 	}
-	search.Excluded, err = c.ExcludedFiles(ctx)
+	request.Excluded, err = c.ExcludedFiles(ctx)
 	if fault.Is(err, fault.Conflict) {
-		return search, []string{"excluded files were searched too: " + fault.From(err).Cause.Error()}, nil
+		return request, []string{"excluded files were searched too: " + fault.From(err).Cause.Error()}, nil
 	}
-	return search, nil, err
+	return request, nil, err
 }
 
 // timedQuery is Query for work whose cost the caller's query decides.

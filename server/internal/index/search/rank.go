@@ -1,10 +1,13 @@
-package index
+package search
 
 import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text/terms"
 )
 
 // weights say what each use of a term is worth, before its rarity.
@@ -32,7 +35,7 @@ type ranking struct {
 // weigh looks up the terms and gives each the weight of its rarity, as BM25 does.
 func (r *run) weigh(needles []*needle, w *weights) ranking {
 	const fillerFactor = 0.1
-	notes := float64(r.prose.count())
+	notes := float64(r.Searched().Count())
 	rarity := func(holders int) float32 {
 		return float32(math.Log(1 + (notes-float64(holders)+0.5)/(float64(holders)+0.5)))
 	}
@@ -42,7 +45,7 @@ func (r *run) weigh(needles []*needle, w *weights) ranking {
 			break
 		}
 		e := r.evidenceOf(n)
-		e.weight, e.fragmentWeight = rarity(e.near.count()), rarity(e.holds.clone().join(e.near).count())
+		e.weight, e.fragmentWeight = rarity(e.near.Count()), rarity(e.holds.Clone().Join(e.near).Count())
 		if w == &questionWeights && isFiller(n) {
 			e.weight, e.fragmentWeight = e.weight*fillerFactor, 0
 		}
@@ -51,8 +54,8 @@ func (r *run) weigh(needles []*needle, w *weights) ranking {
 	return rank
 }
 
-func (rank ranking) score(id noteID, size noteSize, meanWords float32) (score float32) {
-	damping := 1.2 * (0.25 + 0.75*float32(size.words)/meanWords)
+func (rank ranking) score(id postings.ID, size terms.Lengths, meanWords float32) (score float32) {
+	damping := 1.2 * (0.25 + 0.75*float32(size.Words)/meanWords)
 	for _, e := range rank.terms {
 		c := e.cells[id]
 		if c == (cell{}) {
@@ -60,7 +63,7 @@ func (rank ranking) score(id noteID, size noteSize, meanWords float32) (score fl
 		}
 		best := e.weight * rank.worth(c.whole, size, damping)
 		if c.kin != 0 {
-			best = max(best, e.weight*rank.kin*rank.worth(c.whole.plus(c.kin), size, damping))
+			best = max(best, e.weight*rank.kin*rank.worth(c.whole.Plus(c.kin), size, damping))
 		}
 		if c.inner != 0 {
 			best = max(best, e.fragmentWeight*rank.inner*rank.worth(c.inner, size, damping))
@@ -70,62 +73,44 @@ func (rank ranking) score(id noteID, size noteSize, meanWords float32) (score fl
 	return score
 }
 
-func (w *weights) worth(u usage, size noteSize, damping float32) (worth float32) {
-	if count := float32(u.count()); count > 0 {
+func (w *weights) worth(u terms.Usage, size terms.Lengths, damping float32) (worth float32) {
+	if count := float32(u.Count()); count > 0 {
 		worth = w.body + w.frequency*count/(count+damping)
 	}
-	if u&inHeading != 0 {
+	if u&terms.InHeading != 0 {
 		worth += w.heading
 	}
-	if u&inName != 0 {
-		worth += w.name + w.ownName/float32(size.nameWords)
-	} else if u&inAlias != 0 {
+	if u&terms.InName != 0 {
+		worth += w.name + w.ownName/float32(size.NameWords)
+	} else if u&terms.InAlias != 0 {
 		worth += w.alias
 	}
 	return worth
 }
 
-// Order is how results are sorted. Ties go by path.
-type Order string
-
-const (
-	ByRelevance Order = "relevance"
-	ByModified  Order = "modified" // newest first
-	ByPath      Order = "path"
-)
-
 type ranked struct {
-	note  *note
+	note  index.Note
 	score float32
 	lines []markedLine // nil until asked for
 }
 
-func (o Order) compare(a, b ranked) int {
-	switch {
-	case o == ByModified && a.note.Modified != b.note.Modified:
-		return cmp.Compare(b.note.Modified, a.note.Modified)
-	case a.score != b.score:
-		return cmp.Compare(b.score, a.score)
+// inOrder compares hits. Those not ranked by relevance have no score.
+func inOrder(order index.Order) func(a, b ranked) int {
+	return func(a, b ranked) int {
+		if a.score != b.score {
+			return cmp.Compare(b.score, a.score)
+		}
+		return order.Compare(a.note, b.note)
 	}
-	return strings.Compare(a.note.Path, b.note.Path)
 }
 
 // best sorts the first count notes of a set, without sorting the rest.
-func (v *View) best(set noteSet, rank ranking, order Order, count int) []ranked {
-	var top []ranked
-	full := false
-	for id := range set.all {
-		candidate := ranked{note: v.ix.notes[id], score: rank.score(id, v.ix.sizes[id], float32(v.meanWords))}
-		if full && order.compare(candidate, top[count-1]) > 0 {
-			continue
-		}
-		if top = append(top, candidate); len(top)/2 > count && count > 0 {
-			slices.SortFunc(top, order.compare)
-			top, full = top[:count], true
-		}
+func (r *run) best(set postings.Set, rank ranking, order index.Order, count int) []ranked {
+	top, meanWords := index.NewTop(count, inOrder(order)), float32(r.MeanWords())
+	for id := range set.All {
+		top.Offer(ranked{note: r.Note(id), score: rank.score(id, r.Lengths(id), meanWords)})
 	}
-	slices.SortFunc(top, order.compare)
-	return top[:min(count, len(top))]
+	return top.Sorted()
 }
 
 // reread is how many of the best notes are read to see if their terms stand
@@ -145,5 +130,5 @@ func (r *run) rewardCloseness(top []ranked, q *node, rank ranking) {
 		}
 		hit.score += rank.together * closest
 	}
-	slices.SortFunc(top, ByRelevance.compare)
+	slices.SortFunc(top, inOrder(index.ByRelevance))
 }

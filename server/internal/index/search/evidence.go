@@ -1,9 +1,13 @@
-package index
+package search
 
 import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text/terms"
 )
 
 // A word shorter than this many bytes is inside too many others to rank by them.
@@ -12,9 +16,9 @@ const shortestFragment = 3
 // evidence is what the vocabulary says of one needle, in every visible note.
 type evidence struct {
 	needle *needle
-	cells  []cell  // by note
-	holds  noteSet // the notes that may hold the needle
-	near   noteSet // those that may hold it as a whole word, or in another form
+	cells  []cell       // by note
+	holds  postings.Set // the notes that may hold the needle
+	near   postings.Set // those that may hold it as a whole word, or in another form
 	// sure: holds is just the notes that hold the needle, ignoring case.
 	// short: holds leaves out the notes that have it only inside a longer word.
 	sure, short bool
@@ -23,7 +27,7 @@ type evidence struct {
 }
 
 // cell is how a note uses a needle: as a whole word, in another form, and inside other words.
-type cell struct{ whole, kin, inner usage }
+type cell struct{ whole, kin, inner terms.Usage }
 
 var cellPool = sync.Pool{New: func() any { return new([]cell) }}
 
@@ -35,16 +39,16 @@ type piece struct {
 
 func piecesOf(n *needle) (pieces []piece) {
 	covered := 0
-	tokens(n.lower, func(start, end int, c class) {
+	terms.Tokens(n.lower, func(start, end int, c terms.Class) {
 		if end <= covered {
 			return // the last character of a run, which its pair already holds
 		}
 		covered = end
 		p := piece{text: n.lower[start:end]}
-		if c == letter && !n.whole {
+		if c == terms.Letter && !n.whole {
 			p.openLeft, p.openRight = start == 0, end == len(n.lower)
 		}
-		if _, width := decodeRune(p.text, 0); c == paired && width == len(p.text) {
+		if _, width := utf8.DecodeRuneInString(p.text); c == terms.Paired && width == len(p.text) {
 			p.openRight = true
 		}
 		pieces = append(pieces, p)
@@ -56,10 +60,10 @@ func (p piece) short() bool { return (p.openLeft || p.openRight) && len(p.text) 
 
 func (r *run) newEvidence(n *needle) *evidence {
 	cells := cellPool.Get().(*[]cell)
-	*cells = slices.Grow((*cells)[:0], len(r.ix.notes))[:len(r.ix.notes)]
+	*cells = slices.Grow((*cells)[:0], r.IDs())[:r.IDs()]
 	clear(*cells)
 	r.borrowed = append(r.borrowed, cells)
-	return &evidence{needle: n, cells: *cells, holds: r.none(), near: r.none()}
+	return &evidence{needle: n, cells: *cells, holds: r.None(), near: r.None()}
 }
 
 func (r *run) evidenceOf(n *needle) *evidence {
@@ -80,47 +84,47 @@ func (r *run) evidenceOf(n *needle) *evidence {
 
 // probe fills e from the postings of every token that fits a piece.
 func (r *run) probe(e *evidence, p piece) {
-	words, cells := r.ix.words, e.cells
-	whole := func(list postings) {
-		for id, u := range list.all {
-			cells[id].whole = cells[id].whole.plus(u)
-			e.near.add(id)
+	cells := e.cells
+	whole := func(list postings.List) {
+		for id, u := range list.All {
+			cells[id].whole = cells[id].whole.Plus(u)
+			e.near.Add(id)
 		}
 	}
 	if p.short() || !p.openLeft && !p.openRight {
-		whole(words.lookup(p.text))
-		copy(e.holds, e.near.keep(r.prose))
+		r.Postings(p.text, whole)
+		copy(e.holds, e.near.Keep(r.Searched()))
 		return
 	}
 	root := p.text
 	if p.openLeft && p.openRight {
 		root = rootOf(p.text)
 	}
-	words.containing(root, func(token string, list postings) {
+	r.TermsContaining(root, func(token string, list postings.List) {
 		fits := p.fits(token)
 		switch {
 		case token == p.text || fits && e.needle.unspaced:
 			whole(list)
 		case p.openLeft && p.openRight && isForm(token, root):
-			for id, u := range list.all {
-				cells[id].kin = cells[id].kin.plus(u)
-				e.near.add(id)
+			for id, u := range list.All {
+				cells[id].kin = cells[id].kin.Plus(u)
+				e.near.Add(id)
 			}
 		case fits:
-			for id, u := range list.all {
-				cells[id].inner = cells[id].inner.plus(u)
-				e.holds.add(id)
+			for id, u := range list.All {
+				cells[id].inner = cells[id].inner.Plus(u)
+				e.holds.Add(id)
 			}
 			return
 		}
 		if fits {
-			for id := range list.all {
-				e.holds.add(id)
+			for id := range list.All {
+				e.holds.Add(id)
 			}
 		}
 	})
-	e.holds.keep(r.prose)
-	e.near.keep(r.prose)
+	e.holds.Keep(r.Searched())
+	e.near.Keep(r.Searched())
 }
 
 func (p piece) fits(token string) bool {
@@ -139,23 +143,23 @@ func (r *run) intersect(e *evidence, pieces []piece) {
 	const mostPieces = 6
 	pieces = slices.DeleteFunc(pieces, piece.short)
 	slices.SortStableFunc(pieces, func(a, b piece) int { return len(b.text) - len(a.text) })
-	copy(e.holds, r.prose)
+	copy(e.holds, r.Searched())
 	if len(pieces) == 0 {
 		return
 	}
-	copy(e.near, r.prose)
+	copy(e.near, r.Searched())
 	part := r.newEvidence(e.needle)
 	for i, p := range pieces[:min(len(pieces), mostPieces)] {
 		clear(part.cells)
 		clear(part.holds)
 		clear(part.near)
 		r.probe(part, p)
-		e.near.keep(part.near).keep(part.holds)
-		for id := range e.holds.keep(part.holds).all {
+		e.near.Keep(part.near).Keep(part.holds)
+		for id := range e.holds.Keep(part.holds).All {
 			c := part.cells[id]
-			c = cell{whole: c.whole, inner: c.whole.plus(c.kin).plus(c.inner)}
+			c = cell{whole: c.whole, inner: c.whole.Plus(c.kin).Plus(c.inner)}
 			if i > 0 {
-				c = cell{whole: c.whole.meet(e.cells[id].whole), inner: c.inner.meet(e.cells[id].inner)}
+				c = cell{whole: c.whole.Meet(e.cells[id].whole), inner: c.inner.Meet(e.cells[id].inner)}
 			}
 			e.cells[id] = c
 		}
@@ -170,35 +174,35 @@ func (r *run) intersect(e *evidence, pieces []piece) {
 func (r *run) count(e *evidence) {
 	n := e.needle
 	// Pairs of characters are rare enough to estimate a count, once the text has one match.
-	estimated := !strings.ContainsFunc(n.lower, func(r rune) bool { return infoOf(r, false).class == single })
-	for id := range e.holds.all {
+	estimated := !strings.ContainsFunc(n.lower, func(r rune) bool { return terms.ClassOf(r) == terms.Single })
+	for id := range e.holds.All {
 		if r.stopped() {
 			return
 		}
-		note, guess := r.ix.notes[id], e.cells[id].whole
-		text, u := note.text, usage(0)
-		if note.reshaped {
-			text = r.fold(text, false)
+		note, guess := r.Note(id), e.cells[id].whole
+		text, u := note.PeekText(), terms.Usage(0)
+		if note.Reshaped() {
+			text = r.Fold(text, false)
 		}
-		for at := indexOf(text, n.lower); at >= 0 && u < countMask; at = indexOf(text, n.lower) {
+		for at := terms.Index(text, n.lower); at >= 0 && u < terms.MaxCount; at = terms.Index(text, n.lower) {
 			text, u = text[at+len(n.lower):], u+1
 			if estimated {
-				u = guess.count()
+				u = guess.Count()
 				break
 			}
 		}
 		if u > 0 {
-			u |= guess & inHeading
+			u |= guess & terms.InHeading
 		}
-		holds := func(name string) bool { return strings.Contains(r.fold(name, false), n.lower) }
-		if guess&inName != 0 && holds(note.title()) {
-			u |= inName
+		holds := func(name string) bool { return strings.Contains(r.Fold(name, false), n.lower) }
+		if guess&terms.InName != 0 && holds(note.Title()) {
+			u |= terms.InName
 		}
-		if guess&inAlias != 0 && slices.ContainsFunc(note.aliases, holds) {
-			u |= inAlias
+		if guess&terms.InAlias != 0 && slices.ContainsFunc(note.Aliases(), holds) {
+			u |= terms.InAlias
 		}
 		if e.cells[id] = (cell{whole: u}); u == 0 {
-			e.holds.remove(id)
+			e.holds.Remove(id)
 		}
 	}
 	copy(e.near, e.holds)

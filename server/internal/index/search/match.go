@@ -1,37 +1,45 @@
-package index
+package search
 
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/jsregexp"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text/terms"
 )
 
 // matcher decides a query on one note from its text. It defines the language;
 // the vocabulary only spares it from reading notes.
 type matcher struct {
-	folder
+	terms.Normalizer
 	ctx     context.Context
 	err     error // once set, answers mean nothing
 	finders map[*pattern]*jsregexp.Finder
-	scanned *note
+	scanned index.Note
 	outline outline
+	// alwaysFold takes no short cut, so that tests can check the short cuts.
+	alwaysFold bool
 }
 
 // subject is what a part of a query is applied to.
 type subject struct {
-	note  *note
+	note  index.Note
 	text  string
 	start int             // of text in the note's, or -1 if it is not from there
 	named bool            // the note's name and aliases count as well
 	value *markdown.Value // a property's value, in place of text
 }
 
-func wholeNote(n *note) subject { return subject{note: n, text: n.text, named: n.searched()} }
+func wholeNote(n index.Note) subject {
+	return subject{note: n, text: n.PeekText(), named: n.Searched()}
+}
 
 // stopped is asked between notes and between parts of a long one.
 func (m *matcher) stopped() bool {
@@ -50,22 +58,22 @@ func (m *matcher) matches(q *node, s subject) bool {
 	case opNot:
 		return !m.matches(q.children[0], s)
 	case opText:
-		return s.anyText(func(text string) bool { return m.contains(q.needle, text, s.note.reshaped || s.start < 0) })
+		return s.anyText(func(text string) bool { return m.contains(q.needle, text, s.note.Reshaped() || s.start < 0) })
 	case opRegex:
 		return s.anyText(func(text string) bool { return m.find(q.pattern, text) >= 0 })
 	case opTag:
 		return m.hasTag(q, s)
 	case opFile, opNoteFile:
-		return (q.op == opFile || s.named) && m.matches(q.children[0], subject{note: s.note, text: baseName(s.note.Path), start: -1})
+		return (q.op == opFile || s.named) && m.matches(q.children[0], subject{note: s.note, text: path.Base(s.note.Path()), start: -1})
 	case opPath:
-		return m.matches(q.children[0], subject{note: s.note, text: s.note.Path, start: -1})
+		return m.matches(q.children[0], subject{note: s.note, text: s.note.Path(), start: -1})
 	case opContent:
 		s.named = false
 		return m.matches(q.children[0], s)
 	case opProperty:
 		return m.hasProperty(q, s.note)
 	case opName:
-		return m.fold(s.text, false) == q.text
+		return m.Fold(s.text, false) == q.text
 	case opCompare:
 		return s.anyText(func(text string) bool { return compares(text, q.relation, q.text) })
 	case opKeyword:
@@ -83,10 +91,10 @@ func (s subject) anyText(holds func(string) bool) bool {
 	if s.value != nil {
 		return anyScalar(s.value, holds)
 	}
-	if !s.note.searched() && s.start >= 0 {
+	if !s.note.Searched() && s.start >= 0 {
 		return false
 	}
-	return holds(s.text) || s.named && (holds(s.note.title()) || slices.ContainsFunc(s.note.aliases, holds))
+	return holds(s.text) || s.named && (holds(s.note.Title()) || slices.ContainsFunc(s.note.Aliases(), holds))
 }
 
 func anyScalar(v *markdown.Value, holds func(string) bool) bool {
@@ -105,18 +113,18 @@ func anyScalar(v *markdown.Value, holds func(string) bool) bool {
 const chunkBytes = 2048
 
 // chunkEnd ends a chunk with a line, which no needle crosses.
-func chunkEnd(text string, start int) int { return lineEnd(text, min(len(text), start+chunkBytes)) }
+func chunkEnd(s string, start int) int { return text.LineEnd(s, min(len(s), start+chunkBytes)) }
 
 func (m *matcher) contains(n *needle, text string, reshaped bool) bool {
 	if n.text == "" {
 		return true
 	}
-	if n.unspaced && !reshaped {
-		return indexOf(text, n.text) >= 0
+	if n.unspaced && !reshaped && !m.alwaysFold {
+		return terms.Index(text, n.text) >= 0
 	}
 	for start, end := 0, 0; start < len(text); start = end {
 		end = chunkEnd(text, start)
-		if n.isIn(m.fold(text[start:end], n.keepCase)) {
+		if n.isIn(m.Fold(text[start:end], n.keepCase)) {
 			return true
 		}
 	}
@@ -125,14 +133,14 @@ func (m *matcher) contains(n *needle, text string, reshaped bool) bool {
 
 func (n *needle) isIn(folded string) bool {
 	for from := 0; from < len(folded); {
-		at := indexOf(folded[from:], n.text)
+		at := terms.Index(folded[from:], n.text)
 		if at < 0 {
 			break
 		}
 		if at += from; !n.whole || standsAlone(folded, at, at+len(n.text)) {
 			return true
 		}
-		from = max(at+1, wordEnd(folded, at))
+		from = max(at+1, terms.WordEnd(folded, at))
 	}
 	return false
 }
@@ -140,8 +148,8 @@ func (n *needle) isIn(folded string) bool {
 // standsAlone reports whether a span neither begins nor ends within a word.
 func standsAlone(folded string, start, end int) bool {
 	within := func(at int) bool {
-		after, _ := classAt(folded, at)
-		return after == letter && classBefore(folded, at) == letter
+		after, _ := terms.ClassAt(folded, at)
+		return after == terms.Letter && terms.ClassBefore(folded, at) == terms.Letter
 	}
 	return !within(start) && !within(end)
 }
@@ -165,33 +173,34 @@ func (m *matcher) find(p *pattern, text string) int {
 }
 
 func (m *matcher) hasTag(q *node, s subject) bool {
-	return s.start >= 0 && slices.ContainsFunc(s.note.tagsIn(s.start, s.start+len(s.text)), func(t tag) bool { return m.isTag(q, t) })
+	return s.start >= 0 && slices.ContainsFunc(s.note.TagsIn(s.start, s.start+len(s.text)), func(t index.Tag) bool { return m.isTag(q, t) })
 }
 
-func (m *matcher) isTag(q *node, t tag) bool {
+func (m *matcher) isTag(q *node, t index.Tag) bool {
 	if q.pattern != nil {
-		return m.find(q.pattern, t.folded) >= 0 || m.find(q.pattern, "#"+t.folded) >= 0
+		return m.find(q.pattern, t.Folded) >= 0 || m.find(q.pattern, "#"+t.Folded) >= 0
 	}
-	return q.text == "" || withinTag(t.folded, q.text)
+	return q.text == "" || index.WithinTag(t.Folded, q.text)
 }
 
-func (m *matcher) hasProperty(q *node, n *note) bool {
-	for i := range n.properties {
-		if m.isProperty(q, n, &n.properties[i]) {
+func (m *matcher) hasProperty(q *node, n index.Note) bool {
+	properties := n.Properties()
+	for i := range properties {
+		if m.isProperty(q, n, &properties[i]) {
 			return true
 		}
 	}
 	return false
 }
 
-func (m *matcher) isProperty(q *node, n *note, p *markdown.Property) bool {
+func (m *matcher) isProperty(q *node, n index.Note, p *markdown.Property) bool {
 	return m.matches(q.children[0], subject{note: n, text: p.Name, start: -1}) &&
 		(len(q.children) == 1 || m.matches(q.children[1], subject{note: n, value: &p.Value, start: -1}))
 }
 
 // compares orders numbers as numbers and all else as text, which suits ISO dates.
 func compares(value, relation, bound string) bool {
-	order := strings.Compare(foldName(value), foldName(bound))
+	order := strings.Compare(text.Fold(value), text.Fold(bound))
 	if limit, isNumber := parseNumber(bound); isNumber {
 		number, ok := parseNumber(value)
 		if !ok {

@@ -1,4 +1,4 @@
-package index
+package search
 
 import (
 	"errors"
@@ -6,6 +6,7 @@ import (
 	"regexp/syntax"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/jsregexp"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text/terms"
 )
 
 // pattern is a regular expression of a query.
@@ -31,7 +32,7 @@ func requiredWords(re *syntax.Regexp) *node {
 	var parts []*node
 	switch re.Op {
 	case syntax.OpLiteral:
-		if lower := foldText(string(re.Rune), false); len(lower) >= shortestFragment {
+		if lower := terms.Fold(string(re.Rune), false); len(lower) >= shortestFragment {
 			return &node{op: opText, needle: &needle{text: lower, lower: lower}}
 		}
 	case syntax.OpCapture, syntax.OpPlus:

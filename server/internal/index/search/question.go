@@ -1,15 +1,17 @@
-package index
+package search
 
 import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text/terms"
 )
 
 // questionWords splits the terms of a plain question into what is matched
 // partially: words without their punctuation, and for scripts without spaces
 // each pair of neighbouring characters.
-func questionWords(terms []*needle) []*needle {
+func questionWords(needles []*needle) []*needle {
 	var words []*needle
 	seen := map[string]bool{}
 	add := func(word string, unspaced bool) {
@@ -18,17 +20,17 @@ func questionWords(terms []*needle) []*needle {
 			words = append(words, &needle{text: word, lower: word, unspaced: unspaced})
 		}
 	}
-	for _, term := range terms {
+	for _, term := range needles {
 		text := term.lower
-		tokens(text, func(start, end int, c class) {
-			if c == letter {
+		terms.Tokens(text, func(start, end int, c terms.Class) {
+			if c == terms.Letter {
 				add(text[start:end], false)
 				return
 			}
-			_, width := classAt(text, start)
-			if next, nextWidth := classAt(text, start+width); next >= single {
+			_, width := terms.ClassAt(text, start)
+			if next, nextWidth := terms.ClassAt(text, start+width); next >= terms.Single {
 				add(text[start:start+width+nextWidth], true)
-			} else if classBefore(text, start) < single {
+			} else if terms.ClassBefore(text, start) < terms.Single {
 				add(text[start:start+width], true)
 			}
 		})
@@ -38,13 +40,13 @@ func questionWords(terms []*needle) []*needle {
 
 // isQuestion reports whether terms say enough to be worth matching in part. A
 // single word or code that is not there should find nothing.
-func isQuestion(terms []*needle) bool {
+func isQuestion(needles []*needle) bool {
 	const leastPairs = 4
-	if len(terms) != 1 {
-		return len(terms) > 1
+	if len(needles) != 1 {
+		return len(needles) > 1
 	}
 	pairs := 0
-	for _, word := range questionWords(terms) {
+	for _, word := range questionWords(needles) {
 		if word.unspaced {
 			pairs++
 		}
@@ -53,13 +55,13 @@ func isQuestion(terms []*needle) bool {
 }
 
 // isSentence tells "how do I prune roses" from a list of keywords.
-func isSentence(terms []*needle) bool {
-	small := countFillers(terms)
-	return len(terms) >= 4 && small < len(terms) && (small >= 2 || isFiller(terms[0]))
+func isSentence(needles []*needle) bool {
+	small := countFillers(needles)
+	return len(needles) >= 4 && small < len(needles) && (small >= 2 || isFiller(needles[0]))
 }
 
-func countFillers(terms []*needle) (count int) {
-	for _, term := range terms {
+func countFillers(needles []*needle) (count int) {
+	for _, term := range needles {
 		if isFiller(term) {
 			count++
 		}

@@ -1,35 +1,36 @@
-package index
+package postings
 
 import (
 	"encoding/binary"
-	"hash/maphash"
 	"math/bits"
 	"slices"
+	"unsafe"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text/terms"
 )
 
 const (
-	blockTerms = 16
-	pageTerms  = 64 * blockTerms // a bit of a uint64 for each block
-	shelfPages = 32
-	shelfTerms = shelfPages * pageTerms
-	gramBits   = 10
+	blockTerms  = 16
+	pageTerms   = 64 * blockTerms // a bit of a uint64 for each block
+	filterPages = 32
+	filterTerms = filterPages * pageTerms
+	gramBits    = 10
 )
 
-// vocabulary maps each token to the notes that use it. It holds few pointers,
+// Vocabulary maps each token to the notes that use it. It holds few pointers,
 // so that the collector has little to trace however many tokens there are.
-type vocabulary struct {
-	seed    maphash.Seed
+type Vocabulary struct {
 	slots   []uint32 // open addressing: a term's number plus one, and in the bits left over its hash
 	pages   []*termPage
-	shelves []*shelf
+	filters []*gramFilter
 	size    uint32
 
 	prefetched byte // keeps the compiler from dropping the reads of prefetch
 }
 
-// shelf says which blocks of consecutive pages may hold each run of three bytes, so
+// gramFilter says which blocks of consecutive pages may hold each run of three bytes, so
 // a search for a fragment reads only a few blocks. A run's pages lie together in memory.
-type shelf [1 << gramBits][shelfPages]uint64
+type gramFilter [1 << gramBits][filterPages]uint64
 
 // termPage holds consecutive terms.
 type termPage struct {
@@ -42,15 +43,15 @@ type termPage struct {
 // before as a varint and then a usage.
 type term struct {
 	end    uint32 // in the page's text, past the space
-	last   noteID
+	last   ID
 	size   uint8 // of inline, or spilled
 	inline [7]byte
 }
 
 const spilled = 0xff // inline holds an index into the page's lists
 
-func newVocabulary(seed maphash.Seed) *vocabulary {
-	return &vocabulary{seed: seed, slots: make([]uint32, 256)}
+func NewVocabulary() *Vocabulary {
+	return &Vocabulary{slots: make([]uint32, 256)}
 }
 
 func (p *termPage) start(i uint32) uint32 {
@@ -62,7 +63,7 @@ func (p *termPage) start(i uint32) uint32 {
 
 func (p *termPage) token(i uint32) string { return asString(p.text[p.start(i) : p.terms[i].end-1]) }
 
-func (p *termPage) postings(i uint32) postings {
+func (p *termPage) postings(i uint32) List {
 	t := &p.terms[i]
 	if t.size == spilled {
 		return p.lists[binary.LittleEndian.Uint16(t.inline[:])]
@@ -70,10 +71,10 @@ func (p *termPage) postings(i uint32) postings {
 	return t.inline[:t.size]
 }
 
-func (v *vocabulary) mask() uint32 { return uint32(len(v.slots) - 1) }
+func (v *Vocabulary) mask() uint32 { return uint32(len(v.slots) - 1) }
 
 // find gives the slot of a token and its term's number, or the free slot where it belongs.
-func (v *vocabulary) find(token string, hash uint32) (slot *uint32, n uint32) {
+func (v *Vocabulary) find(token string, hash uint32) (slot *uint32, n uint32) {
 	mask := v.mask()
 	for at := hash & mask; ; at = (at + 1) & mask {
 		slot = &v.slots[at]
@@ -84,8 +85,8 @@ func (v *vocabulary) find(token string, hash uint32) (slot *uint32, n uint32) {
 	}
 }
 
-func (v *vocabulary) lookup(token string) postings {
-	slot, n := v.find(token, hashToken(v.seed, token))
+func (v *Vocabulary) Lookup(token string) List {
+	slot, n := v.find(token, terms.Hash(token))
 	if *slot == 0 {
 		return nil
 	}
@@ -93,7 +94,7 @@ func (v *vocabulary) lookup(token string) postings {
 }
 
 // intern returns the number of a token's term, which it adds if need be.
-func (v *vocabulary) intern(token string, hash uint32) uint32 {
+func (v *Vocabulary) intern(token string, hash uint32) uint32 {
 	slot, n := v.find(token, hash)
 	if *slot != 0 {
 		return n
@@ -108,14 +109,14 @@ func (v *vocabulary) intern(token string, hash uint32) uint32 {
 		}
 		v.pages = append(v.pages, next)
 	}
-	if n%shelfTerms == 0 {
-		v.shelves = append(v.shelves, new(shelf))
+	if n%filterTerms == 0 {
+		v.filters = append(v.filters, new(gramFilter))
 	}
 	page, i := v.pages[n/pageTerms], n%pageTerms
 	page.text = append(append(page.text, token...), ' ')
 	page.terms[i].end = uint32(len(page.text))
 	for at := 0; at+3 <= len(token); at++ {
-		v.shelves[n/shelfTerms][gram(token, at)][n/pageTerms%shelfPages] |= 1 << (i / blockTerms)
+		v.filters[n/filterTerms][gram(token, at)][n/pageTerms%filterPages] |= 1 << (i / blockTerms)
 	}
 	v.size++
 	*slot = hash&^v.mask() | v.size
@@ -129,11 +130,11 @@ func gram(s string, at int) uint32 {
 	return (uint32(s[at]) | uint32(s[at+1])<<8 | uint32(s[at+2])<<16) * 0x9e3779b1 >> (32 - gramBits)
 }
 
-func (v *vocabulary) grow() {
+func (v *Vocabulary) grow() {
 	v.slots = make([]uint32, 2*len(v.slots))
 	mask := v.mask()
 	for n := range v.size {
-		hash := hashToken(v.seed, v.pages[n/pageTerms].token(n%pageTerms))
+		hash := terms.Hash(v.pages[n/pageTerms].token(n % pageTerms))
 		at := hash & mask
 		for v.slots[at] != 0 {
 			at = (at + 1) & mask
@@ -143,7 +144,7 @@ func (v *vocabulary) grow() {
 }
 
 // post records a use of term n by a note that is newer than all its others.
-func (v *vocabulary) post(n uint32, id noteID, u usage) {
+func (v *Vocabulary) post(n uint32, id ID, u terms.Usage) {
 	page := v.pages[n/pageTerms]
 	t := &page.terms[n%pageTerms]
 	step := uint64(id - t.last)
@@ -163,30 +164,30 @@ func (v *vocabulary) post(n uint32, id noteID, u usage) {
 	*list = append(*list, byte(u))
 }
 
-func (v *vocabulary) add(id noteID, t *tally) {
-	for batch := range slices.Chunk(t.entries, prefetchBatch) {
+func (v *Vocabulary) Add(id ID, t *terms.Tally) {
+	for batch := range slices.Chunk(t.Entries, prefetchBatch) {
 		v.prefetch(batch)
 		for i := range batch {
 			e := &batch[i]
-			v.post(v.intern(t.token(e), e.hash), id, e.usage)
+			v.post(v.intern(t.Token(e), e.Hash), id, e.Usage)
 		}
 	}
 }
 
-// renumbered moves the postings of surviving notes to a new vocabulary, letting
+// Renumbered moves the postings of surviving notes to a new vocabulary, letting
 // go of each page of v as it is done.
-func (v *vocabulary) renumbered(ids []noteID) *vocabulary {
-	fresh := newVocabulary(v.seed)
-	v.slots, v.shelves = nil, nil
+func (v *Vocabulary) Renumbered(ids []ID) *Vocabulary {
+	fresh := NewVocabulary()
+	v.slots, v.filters = nil, nil
 	for number, page := range v.pages {
 		for i := range min(pageTerms, v.size-uint32(number)*pageTerms) {
 			n, known := uint32(0), false
-			for id, u := range page.postings(i).all {
-				if ids[id] == noNote {
+			for id, u := range page.postings(i).All {
+				if ids[id] == None {
 					continue
 				}
 				if !known {
-					n, known = fresh.intern(page.token(i), hashToken(v.seed, page.token(i))), true
+					n, known = fresh.intern(page.token(i), terms.Hash(page.token(i))), true
 				}
 				fresh.post(n, ids[id], u)
 			}
@@ -196,19 +197,24 @@ func (v *vocabulary) renumbered(ids []noteID) *vocabulary {
 	return fresh
 }
 
-type postings []byte
+type List []byte
 
-func (p postings) all(yield func(noteID, usage) bool) {
-	var id noteID
+func (p List) All(yield func(ID, terms.Usage) bool) {
+	var id ID
 	for i := 0; i+1 < len(p); i += 2 {
-		step := noteID(p[i] & 0x7f)
+		step := ID(p[i] & 0x7f)
 		for shift := 7; p[i] >= 0x80; shift += 7 {
 			i++
-			step |= noteID(p[i]&0x7f) << shift
+			step |= ID(p[i]&0x7f) << shift
 		}
 		id += step
-		if !yield(id, usage(p[i+1])) {
+		if !yield(id, terms.Usage(p[i+1])) {
 			return
 		}
 	}
 }
+
+// Len is the number of tokens.
+func (v *Vocabulary) Len() int { return int(v.size) }
+
+func asString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

@@ -1,7 +1,15 @@
-package index
+// Package terms turns text into the tokens that are indexed and searched for.
+//
+// Text is first folded, so that case, accents and invisible characters make no
+// difference. Tokens then cuts it up: a word is one token, and a script without
+// spaces gives single characters or pairs. A Tally counts one note's tokens, and
+// says of each in which fields it is used. The index and search share this
+// package, so what is looked for is always cut as what was stored.
+package terms
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -10,6 +18,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 // Folding gives one spelling to texts that a search takes for the same: it drops
@@ -20,7 +30,7 @@ import (
 type runeInfo struct {
 	folded uint32 // the first four bytes of its folded form, little-endian
 	size   uint8  // the length of that form
-	class  class
+	Class  Class
 	joins  bool // composes with the character before it: a kana voicing mark or a Hangul jamo
 	shapes bool // folding it can make or join characters of a script without spaces
 }
@@ -55,9 +65,9 @@ func newRunePage(first rune, keepCase bool) *runePage {
 		page[i] = runeInfo{
 			folded: binary.LittleEndian.Uint32(head[:]),
 			size:   uint8(len(folded)),
-			class:  classify(r),
+			Class:  classify(r),
 			joins:  folded != "" && joinsPrevious(start),
-			shapes: folded != string(r) && (folded == "" || classify(start) >= single || classify(r) >= single),
+			shapes: folded != string(r) && (folded == "" || classify(start) >= Single || classify(r) >= Single),
 		}
 	}
 	return page
@@ -133,20 +143,20 @@ func plainSpelling(r rune) string {
 	return ""
 }
 
-// folder folds texts into a buffer that it reuses.
-type folder struct {
+// Normalizer folds texts into a buffer that it reuses.
+type Normalizer struct {
 	buf []byte
-	// reshaped is set once a text without spaces may read differently folded than raw.
-	reshaped bool
+	// Reshaped is set once a text without spaces may read differently folded than raw.
+	Reshaped bool
 }
 
-// fold returns text folded. The result is valid until the next call.
-func (f *folder) fold(text string, keepCase bool) string {
+// Fold returns text folded. The result is valid until the next call.
+func (f *Normalizer) Fold(text string, keepCase bool) string {
 	f.buf = f.append(f.buf[:0], text, keepCase)
 	return asString(f.buf)
 }
 
-func (f *folder) append(dst []byte, text string, keepCase bool) []byte {
+func (f *Normalizer) append(dst []byte, text string, keepCase bool) []byte {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	src := unsafe.Slice(unsafe.StringData(text), len(text))
 	caseBits := uint64(highs)
@@ -176,7 +186,7 @@ func (f *folder) append(dst []byte, text string, keepCase bool) []byte {
 		i += width
 		info := infoOf(r, keepCase)
 		if info.shapes || info.joins {
-			f.reshaped = true
+			f.Reshaped = true
 		}
 		if size := int(info.size); size <= width && !info.joins {
 			binary.LittleEndian.PutUint32(dst[n:], info.folded)
@@ -216,19 +226,46 @@ func decodeRune(s string, i int) (rune, int) {
 	return utf8.DecodeRuneInString(s[i:])
 }
 
-func foldText(text string, keepCase bool) string { return new(folder).fold(text, keepCase) }
-
-// foldName is the form in which Obsidian compares paths and tags: it ignores
-// case and Unicode form, but not accents.
-func foldName(name string) string {
-	for i := range len(name) {
-		if name[i] >= utf8.RuneSelf {
-			name = strings.ReplaceAll(norm.NFC.String(name), "\u00a0", " ")
-			break
-		}
-	}
-	return strings.ToLower(name)
-}
+// Fold returns text folded, in memory of its own.
+func Fold(text string, keepCase bool) string { return new(Normalizer).Fold(text, keepCase) }
 
 // asString views b as a string, which is valid only while b is unchanged.
 func asString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// Index is strings.Index, but quick for other scripts too, where nearly every
+// character begins with the same byte: it looks first for one that tells them apart.
+func Index(s, needle string) int {
+	shared := 0
+	if needle != "" && needle[0] >= 0xc0 {
+		shared = min(bits.LeadingZeros8(^needle[0]), len(needle)) - 1
+	}
+	for from := shared; from <= len(s); from++ {
+		at := strings.Index(s[from:], needle[shared:])
+		if at < 0 {
+			break
+		}
+		from += at
+		if s[from-shared:from] == needle[:shared] {
+			return from - shared
+		}
+	}
+	return -1
+}
+
+// Unfold converts an offset in a folded line to about the same place in the raw one.
+func Unfold(raw string, folded int, sameLength bool) int {
+	if sameLength {
+		return text.RuneStart(raw, folded)
+	}
+	for at, r := range raw {
+		if folded <= 0 {
+			return at
+		}
+		if r < utf8.RuneSelf {
+			folded--
+		} else if info := infoOf(r, false); !info.joins {
+			folded -= int(info.size)
+		}
+	}
+	return text.RuneStart(raw, len(raw)-1)
+}

@@ -1,15 +1,21 @@
-package index
+package search
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
+	"unicode/utf16"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/jsregexp"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text/terms"
 )
 
 func TestRanking(t *testing.T) {
@@ -105,7 +111,7 @@ func TestSnippets(t *testing.T) {
 		}
 	}
 	text := search(t, vault{"a.md": long}.view(), "needle").Hits[0].Matches[0].Text
-	if inner := strings.Trim(text, "…"); len(text) != len(inner)+2*len("…") || len(inner) > excerptBytes || !strings.Contains(inner, "needle") || !strings.Contains(long, inner) {
+	if inner := strings.Trim(text, "…"); len(text) != len(inner)+2*len("…") || len(inner) > 300 || !strings.Contains(inner, "needle") || !strings.Contains(long, inner) {
 		t.Errorf("a long line gave %q", text)
 	}
 }
@@ -116,12 +122,12 @@ func TestPagesJoinUp(t *testing.T) {
 		files[fmt.Sprintf("n%03d.md", i*7%500)] = strings.Repeat("tea ", i%9+1) + strings.Repeat("\n", i%2) + strings.Repeat("pots ", i%5+1)
 	}
 	v := files.view()
-	for _, order := range []Order{ByRelevance, ByModified, ByPath} {
+	for _, order := range []index.Order{index.ByRelevance, index.ByModified, index.ByPath} {
 		s := Search{Query: mustParse(t, "tea po"), Order: order, Page: everything}
 		want := mustSearch(t, v, s).Hits
 		var got []Hit
 		for offset := 0; offset < 520; offset += 13 {
-			s.Page = Page{offset, 13}
+			s.Page = index.Page{Offset: offset, Limit: 13}
 			got = append(got, mustSearch(t, v, s).Hits...)
 		}
 		if len(want) != 500 || !reflect.DeepEqual(got, want) {
@@ -133,7 +139,7 @@ func TestPagesJoinUp(t *testing.T) {
 func TestFolderAndExcludedFiles(t *testing.T) {
 	ix := vault{"a/n.md": "tea", "ab/n.md": "tea", "Archive/n.md": "tea", "n.draft.md": "tea"}.index()
 	scope := ix.Scope(nil)
-	s := Search{Query: mustParse(t, "tea"), Order: ByPath, Page: everything, Excluded: []string{"archive/", `/\.draft\./`, "/(/", ""}}
+	s := Search{Query: mustParse(t, "tea"), Order: index.ByPath, Page: everything, Excluded: []string{"archive/", `/\.draft\./`, "/(/", ""}}
 	check := func(want ...string) {
 		t.Helper()
 		if got := mustSearch(t, viewOf(scope), s).paths(); !slices.Equal(got, want) {
@@ -154,7 +160,7 @@ func TestFolderAndExcludedFiles(t *testing.T) {
 func TestSearchStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := household.view().Search(ctx, Search{Query: mustParse(t, `/\w+\d/`), Page: everything})
+	_, err := Run(ctx, household.view(), Search{Query: mustParse(t, `/\w+\d/`), Page: everything})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
@@ -166,8 +172,76 @@ func TestRunawayBacktrackingIsRefused(t *testing.T) {
 	if results := search(t, v, `/^(a+)+$/`); results.Total != 1 { // the name matches
 		t.Errorf("got %+v", results)
 	}
-	_, err := v.Search(t.Context(), Search{Query: mustParse(t, `content:/^(a|aa)+\1(?=b)/`), Page: everything})
+	_, err := Run(t.Context(), v, Search{Query: mustParse(t, `content:/^(a|aa)+\1(?=b)/`), Page: everything})
 	if !errors.Is(err, jsregexp.ErrBacktracking) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestUTF16IsSearched(t *testing.T) {
+	var data []byte
+	for _, unit := range utf16.Encode([]rune("\ufeffx\r\nчай")) {
+		data = append(data, byte(unit), byte(unit>>8))
+	}
+	equal(t, "hits", search(t, vault{"a.md": string(data)}.view(), "ЧАЙ").Hits, []Hit{{"a.md", []Match{{2, "чай"}}}})
+}
+
+func TestEndlessEditsDoNotPileUp(t *testing.T) {
+	ix := index.New()
+	for edit := range 1500 {
+		var text strings.Builder
+		for word := range 100 {
+			fmt.Fprintf(&text, "w%dx%d ", edit, word)
+		}
+		fmt.Fprintf(&text, "#t%d [[n%d]]", edit, edit)
+		put(ix, "a.md", text.String())
+	}
+	v := viewOf(ix.Scope(nil))
+	tokens := 0
+	v.TermsContaining("", func(string, postings.List) { tokens++ })
+	if tokens > 1<<16 || v.IDs() > 700 {
+		t.Errorf("one note holds %d tokens and %d numbers", tokens, v.IDs())
+	}
+	equal(t, "the last edit", search(t, v, "1499x99").Total, 1)
+	equal(t, "the one before", search(t, v, "1498x99").Total, 0)
+}
+
+func TestLargeVocabularyAndManyNotes(t *testing.T) {
+	files, words := lifelike(500)
+	v := files.view()
+	folded := vault{}
+	for path, text := range files {
+		folded[path] = terms.Fold(text, false)
+	}
+	for i := range 48 {
+		word := []rune(words[i%16][i*i/4])
+		fragment, want := string(word[i%2:]), 0
+		for path, text := range folded {
+			if strings.Contains(text+terms.Fold(strings.TrimSuffix(filepath.Base(path), ".md"), false), terms.Fold(fragment, false)) {
+				want++
+			}
+		}
+		results := mustSearch(t, v, Search{Query: mustParse(t, "("+fragment+") -zzzz"), Page: index.Page{Limit: 1}})
+		equal(t, fragment, results.Total, want)
+	}
+}
+
+func TestReadersAndWritersTogether(t *testing.T) {
+	ix := index.New()
+	scope, q := ix.Scope(func(path string) bool { return path != "0.md" }), mustParse(t, "tea")
+	var group sync.WaitGroup
+	for worker := range 4 {
+		group.Go(func() {
+			for i := range 200 {
+				put(ix, fmt.Sprintf("%d.md", (worker+i)%9), "tea [[1]]")
+				ix.Remove(fmt.Sprintf("%d.md", i%11))
+				_ = scope.Read(func(v *index.View) error {
+					results, _ := Run(background, v, Search{Query: q, Excluded: []string{"x"}, Page: everything})
+					equal(t, "hits", results.Total, len(v.Paths()))
+					return nil
+				})
+			}
+		})
+	}
+	group.Wait()
 }

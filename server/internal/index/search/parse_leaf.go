@@ -1,8 +1,12 @@
-package index
+package search
 
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text/terms"
 )
 
 // leaf reads a word, a phrase, a regular expression or a comparison.
@@ -32,14 +36,14 @@ func (p *parser) leaf(s setting) (*node, error) {
 	case relation != "":
 		return &node{op: opCompare, relation: relation, text: text}, nil
 	case s.mode == tagMode:
-		return &node{op: opTag, text: foldTag(text)}, nil
+		return &node{op: opTag, text: index.FoldTag(text)}, nil
 	case s.mode == nameMode:
-		return &node{op: opName, text: foldText(text, false)}, nil
+		return &node{op: opName, text: terms.Fold(text, false)}, nil
 	case s.mode == valueMode && !quoted && (text == "null" || text == "EMPTY" || text == "TRUE" || text == "FALSE"):
 		return &node{op: opKeyword, text: text}, nil
 	}
 	word := &node{op: opText, needle: newNeedle(text, quoted, s.keepCase)}
-	if kind := kindOf(text); s.mode == textMode && !quoted && (kind == markdownNote || kind == canvasNote) {
+	if s.mode == textMode && !quoted && format.Of(text).Searched {
 		// Names are searched without their extension, yet Plan.md should find that file.
 		return &node{op: opAny, children: []*node{word, {op: opNoteFile, children: []*node{word}}}}, nil
 	}

@@ -1,4 +1,4 @@
-package index
+package search
 
 import (
 	"cmp"
@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 // outline divides a note. It is worked out only for the notes that a query must read.
@@ -17,19 +19,19 @@ type outline struct {
 	headings []string        // of each section, "" before the first
 }
 
-func outlineOf(n *note) (o outline) {
-	if n.kind == canvasNote {
-		for i, c := range n.cards {
-			span := markdown.Span{Start: int(c.start), End: len(n.text)}
-			if i+1 < len(n.cards) {
-				span.End = int(n.cards[i+1].start)
+func outlineOf(n index.Note) (o outline) {
+	if pieces := n.Pieces(); len(pieces) > 0 {
+		for i, piece := range pieces {
+			span := markdown.Span{Start: piece.Start, End: len(n.PeekText())}
+			if i+1 < len(pieces) {
+				span.End = pieces[i+1].Start
 			}
 			o.blocks, o.headings = append(o.blocks, span), append(o.headings, "")
 		}
 		o.sections = o.blocks
 		return o
 	}
-	doc := markdown.Scan(n.text)
+	doc := markdown.Scan(n.PeekText())
 	o.body, o.blocks = doc.Body, doc.Paragraphs()
 	start, heading := 0, ""
 	closeAt := func(end int) {
@@ -38,11 +40,11 @@ func outlineOf(n *note) (o outline) {
 		}
 	}
 	for _, h := range doc.Headings {
-		line := strings.LastIndexByte(n.text[:h.Span.Start], '\n') + 1
+		line := strings.LastIndexByte(n.PeekText()[:h.Span.Start], '\n') + 1
 		closeAt(line)
 		start, heading = line, h.Text
 	}
-	closeAt(len(n.text))
+	closeAt(len(n.PeekText()))
 	return o
 }
 
@@ -55,12 +57,12 @@ func (m *matcher) units(kind op, s subject) iter.Seq[subject] {
 		n, first, end := s.note, s.start, s.start+len(s.text)
 		visit := func(from, to int) bool {
 			from, to = max(from, first), min(to, end)
-			return !m.stopped() && yield(subject{note: n, text: n.text[from:max(from, to)], start: from})
+			return !m.stopped() && yield(subject{note: n, text: n.PeekText()[from:max(from, to)], start: from})
 		}
 		switch kind {
 		case opLine:
 			for at := first; at < end; {
-				line := n.text[at:lineEnd(n.text[:end], at)]
+				line := n.PeekText()[at:text.LineEnd(n.PeekText()[:end], at)]
 				if !visit(at, at+len(strings.TrimRight(line, "\r\n"))) {
 					return
 				}
@@ -79,10 +81,11 @@ func (m *matcher) units(kind op, s subject) iter.Seq[subject] {
 				i++
 			}
 		default:
-			i, _ := slices.BinarySearchFunc(n.tasks, first, func(t task, at int) int { return cmp.Compare(int(t.start), at) })
-			for ; i < len(n.tasks) && int(n.tasks[i].start) <= end; i++ {
-				t := n.tasks[i]
-				if wanted := kind == opTask || (kind == opTaskTodo) == (t.status == ' '); wanted && !visit(int(t.start), int(t.end)) {
+			tasks := n.Tasks()
+			i, _ := slices.BinarySearchFunc(tasks, first, func(t index.TaskSpan, at int) int { return cmp.Compare(int(t.Start), at) })
+			for ; i < len(tasks) && int(tasks[i].Start) <= end; i++ {
+				t := tasks[i]
+				if wanted := kind == opTask || (kind == opTaskTodo) == (t.Status == ' '); wanted && !visit(int(t.Start), int(t.End)) {
 					return
 				}
 			}

@@ -1,4 +1,4 @@
-package index
+package search
 
 import (
 	"fmt"
@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 )
 
 // lifelike makes notes of about 5 KB in 16 languages of several scripts, each
@@ -68,12 +70,12 @@ func liveHeap() float64 {
 func BenchmarkFill(b *testing.B) {
 	files, _ := sixThousand()
 	before := liveHeap()
-	var ix *Index
+	var ix *index.Index
 	for b.Loop() {
 		ix = files.index()
 	}
 	b.ReportMetric((liveHeap()-before)/1e6, "MB-held")
-	b.ReportMetric(float64(ix.words.size), "tokens")
+	runtime.KeepAlive(ix)
 }
 
 func BenchmarkRead(b *testing.B) {
@@ -81,7 +83,7 @@ func BenchmarkRead(b *testing.B) {
 	ix := files.index()
 	v := viewOf(ix.Scope(nil))
 	searching := func(query func(i int) string) func(int) {
-		return func(i int) { mustSearch(b, v, Search{Query: mustParse(b, query(i)), Page: Page{Limit: 10}}) }
+		return func(i int) { mustSearch(b, v, Search{Query: mustParse(b, query(i)), Page: index.Page{Limit: 10}}) }
 	}
 	always := func(query string) func(int) { return searching(func(int) string { return query }) }
 	en := words[0]
@@ -100,13 +102,13 @@ func BenchmarkRead(b *testing.B) {
 		{"property", always("[status:s1]")},
 		{"regex with a literal", searching(func(i int) string { return "/" + en[100+i%900] + `\s\w+/` })},
 		{"regex without", always(`/\w+\d{5}/`)},
-		{"backlinks", func(i int) { v.BacklinkPage(v.paths[i%6000], Page{Limit: 100}) }},
-		{"backlinks of a hub", func(int) { v.BacklinkPage("Folder 0/Note 0.md", Page{Limit: 100}) }},
-		{"tags", func(int) { v.Tags(Area{}, "") }},
-		{"tasks", func(int) { _, _, _ = v.Tasks(background, TaskFilter{Statuses: " /"}, Page{Limit: 100}) }},
-		{"list", func(int) { v.List(FileFilter{Extension: "md"}, ByModified, Page{Limit: 100}) }},
-		{"unresolved", func(int) { v.Unresolved(Area{}, 10) }},
-		{"edit", func(i int) { put(ix, v.paths[i%6000], files[v.paths[i%6000]]) }},
+		{"backlinks", func(i int) { v.BacklinkPage(v.Paths()[i%6000], index.Page{Limit: 100}) }},
+		{"backlinks of a hub", func(int) { v.BacklinkPage("Folder 0/Note 0.md", index.Page{Limit: 100}) }},
+		{"tags", func(int) { v.Tags(index.Area{}, "") }},
+		{"tasks", func(int) { _, _, _ = Tasks(background, v, TaskFilter{Statuses: " /"}, index.Page{Limit: 100}) }},
+		{"list", func(int) { v.List(index.FileFilter{Extension: "md"}, index.ByModified, index.Page{Limit: 100}) }},
+		{"unresolved", func(int) { v.Unresolved(index.Area{}, 10) }},
+		{"edit", func(i int) { put(ix, v.Paths()[i%6000], files[v.Paths()[i%6000]]) }},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			b.ReportAllocs()

@@ -1,11 +1,13 @@
-package index
+package search
 
 import (
 	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 const (
@@ -41,9 +43,9 @@ type marker struct {
 }
 
 // markedLines lists in order the lines that a query points to.
-func (r *run) markedLines(n *note, q *node, rank ranking) []markedLine {
+func (r *run) markedLines(n index.Note, q *node, rank ranking) []markedLine {
 	m := marker{run: r, rank: rank}
-	m.visit(q, subject{note: n, text: n.text})
+	m.visit(q, subject{note: n, text: n.PeekText()})
 	slices.SortFunc(m.marks, func(a, b mark) int {
 		return cmp.Or(a.line-b.line, cmp.Compare(b.weight, a.weight), a.at-b.at)
 	})
@@ -59,22 +61,22 @@ func (r *run) markedLines(n *note, q *node, rank ranking) []markedLine {
 	return lines
 }
 
-func snippets(n *note, lines []markedLine) []Match {
+func snippets(n index.Note, lines []markedLine) []Match {
 	slices.SortStableFunc(lines, func(a, b markedLine) int { return cmp.Compare(b.weight, a.weight) })
 	lines = lines[:min(len(lines), maxSnippets)]
 	slices.SortFunc(lines, func(a, b markedLine) int { return a.line - b.line })
 	matches := make([]Match, len(lines))
 	number, counted := 1, 0
 	for i, line := range lines {
-		number += strings.Count(n.text[counted:line.line], "\n")
+		number += strings.Count(n.PeekText()[counted:line.line], "\n")
 		counted = line.line
-		matches[i] = Match{n.fileLine(line.at, number), excerpt(n.text, line.at)}
+		matches[i] = Match{n.FileLine(line.at, number), index.Excerpt(n.PeekText(), line.at)}
 	}
 	return matches
 }
 
-func (m *marker) add(n *note, at int, weight float32) {
-	if at >= len(n.text) {
+func (m *marker) add(n index.Note, at int, weight float32) {
+	if at >= len(n.PeekText()) {
 		return
 	}
 	var before mark // spares reading a very long line again for each mark
@@ -82,7 +84,7 @@ func (m *marker) add(n *note, at int, weight float32) {
 		before = m.marks[last]
 	}
 	line := before.line
-	if end := strings.LastIndexByte(n.text[before.at:at], '\n'); end >= 0 {
+	if end := strings.LastIndexByte(n.PeekText()[before.at:at], '\n'); end >= 0 {
 		line = before.at + end + 1
 	}
 	m.marks = append(m.marks, mark{line, at, weight})
@@ -106,9 +108,9 @@ func (m *marker) visit(q *node, s subject) {
 	case q.op == opRegex:
 		m.regex(q.pattern, s)
 	case q.op == opTag:
-		for _, t := range s.note.tagsIn(s.start, s.start+len(s.text)) {
+		for _, t := range s.note.TagsIn(s.start, s.start+len(s.text)) {
 			if len(m.marks) < maxMarks && m.isTag(q, t) {
-				m.add(s.note, int(t.at), 1)
+				m.add(s.note, int(t.At), 1)
 			}
 		}
 	case q.op == opProperty:
@@ -138,16 +140,18 @@ func (m *marker) regex(p *pattern, s subject) {
 		}
 		at = p.MatchStart(s.text[from:], at)
 		m.add(s.note, s.start+from+at, 1)
-		from = lineEnd(s.text, from+at)
+		from = text.LineEnd(s.text, from+at)
 	}
 }
 
 // property marks the frontmatter line that names the first matching property.
-func (m *marker) property(q *node, n *note) {
-	for i := range n.properties {
-		if p := &n.properties[i]; m.isProperty(q, n, p) {
-			for at := lineEnd(n.text, 0); at < len(n.text) && !strings.HasPrefix(n.text[at:], "---"); at = lineEnd(n.text, at) {
-				rest, named := strings.CutPrefix(strings.TrimLeft(n.text[at:], `"'`), p.Name)
+func (m *marker) property(q *node, n index.Note) {
+	properties, source := n.Properties(), n.PeekText()
+	inFrontmatter := func(at int) bool { return at < len(source) && !strings.HasPrefix(source[at:], "---") }
+	for i := range properties {
+		if p := &properties[i]; m.isProperty(q, n, p) {
+			for at := text.LineEnd(source, 0); inFrontmatter(at); at = text.LineEnd(source, at) {
+				rest, named := strings.CutPrefix(strings.TrimLeft(source[at:], `"'`), p.Name)
 				if named && strings.HasPrefix(strings.TrimLeft(rest, `"' `), ":") {
 					m.add(n, m.itemLine(q, n, p, at), 1)
 					break
@@ -159,10 +163,11 @@ func (m *marker) property(q *node, n *note) {
 }
 
 // itemLine moves from a list property's line to that of its first matching item, if it has one to itself.
-func (m *marker) itemLine(q *node, n *note, p *markdown.Property, keyLine int) int {
+func (m *marker) itemLine(q *node, n index.Note, p *markdown.Property, keyLine int) int {
 	at := keyLine
 	for i := range p.Value.Items {
-		if at = lineEnd(n.text, at); len(q.children) == 1 || !strings.HasPrefix(strings.TrimLeft(n.text[at:], " "), "- ") {
+		at = text.LineEnd(n.PeekText(), at)
+		if len(q.children) == 1 || !strings.HasPrefix(strings.TrimLeft(n.PeekText()[at:], " "), "- ") {
 			break
 		}
 		if m.matches(q.children[1], subject{note: n, value: &p.Value.Items[i], start: -1}) {

@@ -1,4 +1,4 @@
-package index
+package search
 
 import (
 	"fmt"
@@ -9,6 +9,10 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text/terms"
 )
 
 var (
@@ -26,7 +30,7 @@ func joined(parts []string, most int) *rapid.Generator[string] {
 
 func drawText(t *rapid.T, path string) string {
 	text := joined(slices.Concat(someWords, someMarkup), 40).Draw(t, "text")
-	if kindOf(path) == canvasNote {
+	if format.Extension(path) == format.Canvas {
 		return fmt.Sprintf(`{"nodes":[{"id":"a","text":%q},{"id":"b","file":"a/Plan.md"}]}`, strings.ReplaceAll(text, "\u00ad", ""))
 	}
 	return rapid.SampledFrom([]string{"", "", "\ufeff", "---\naliases: [red, 京]\ntags: [WORK]\nk: ink\n---\n"}).Draw(t, "front") + text
@@ -72,13 +76,12 @@ func TestVocabularyAgreesWithReadingEveryNote(t *testing.T) {
 			q := mustParse(t, text)
 			var want []string
 			for _, path := range v.Paths() {
-				n := *v.note(path)
-				n.reshaped = true // takes no short cut
-				if m := (matcher{ctx: background}); (n.searched() || q.root.namesFiles()) && m.matches(q.root, wholeNote(&n)) {
+				n, _ := v.Lookup(path)
+				if m := (matcher{ctx: background, alwaysFold: true}); (n.Searched() || q.root.namesFiles()) && m.matches(q.root, wholeNote(n)) {
 					want = append(want, path)
 				}
 			}
-			got := mustSearch(t, v, Search{Query: q, Order: ByPath, Page: everything})
+			got := mustSearch(t, v, Search{Query: q, Order: index.ByPath, Page: everything})
 			if got.Partial && len(want) > 0 && !isSentence(q.words) || !got.Partial && !slices.Equal(got.paths(), want) {
 				t.Fatalf("%s found %v (partial %v), want %v", text, got.paths(), got.Partial, want)
 			}
@@ -89,7 +92,7 @@ func TestVocabularyAgreesWithReadingEveryNote(t *testing.T) {
 func TestAWordIsASubstring(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text, word := drawText(t, "_.md"), joined(someWords[:25], 3).Draw(t, "word")
-		want := strings.Contains(foldText(text, false), foldText(word, false))
+		want := strings.Contains(terms.Fold(text, false), terms.Fold(word, false))
 		results := search(t, vault{"_.md": text}.view(), word)
 		if found := results.Total == 1 && !results.Partial; found != want {
 			t.Fatalf("%q in %q: found %v", word, text, found)
@@ -104,12 +107,12 @@ func TestAWordIsASubstring(t *testing.T) {
 }
 
 // answers asks a view everything.
-func answers(t failer, v *View, queries []string) map[string]any {
-	all := map[string]any{"paths": slices.Concat(v.Paths()), "tags": v.Tags(Area{}, ""), "unresolved": v.Unresolved(Area{}, 5), "skipped": v.Skipped(),
+func answers(t failer, v *index.View, queries []string) map[string]any {
+	all := map[string]any{"paths": slices.Concat(v.Paths()), "tags": v.Tags(index.Area{}, ""), "unresolved": v.Unresolved(index.Area{}, 5), "skipped": v.Skipped(),
 		"tagged": v.Tagged("work"), "mentioning": v.Mentioning("Plan.md"), "named": v.Resolver().Named("plan.md"), "orphans": v.Orphans(),
 		"dead ends": v.DeadEnds(), "census": v.Census()}
-	all["list"], _ = v.List(FileFilter{}, ByModified, everything)
-	all["tasks"], _, _ = v.Tasks(background, TaskFilter{}, everything)
+	all["list"], _ = v.List(index.FileFilter{}, index.ByModified, everything)
+	all["tasks"], _, _ = Tasks(background, v, TaskFilter{}, everything)
 	for _, path := range somePaths {
 		all["backlinks of "+path], all["outlinks of "+path] = v.Backlinks(path), v.Outlinks(path)
 	}
@@ -118,7 +121,7 @@ func answers(t failer, v *View, queries []string) map[string]any {
 	}
 	for _, query := range queries {
 		all["search "+query] = search(t, v, query)
-		all["passages "+query], _ = v.Passages(background, Search{Query: mustParse(t, query)}, textBudget(200))
+		all["passages "+query], _ = BestPassages(background, v, Search{Query: mustParse(t, query)}, textBudget(200))
 	}
 	return all
 }
@@ -136,7 +139,7 @@ func TestHistoryAndHiddenFilesLeaveNoTrace(t *testing.T) {
 				delete(files, path)
 				ix.Remove(path)
 			case 1:
-				ix.compact()
+				ix.Compact()
 			case 2:
 				viewOf(whole)
 				viewOf(narrow)
@@ -146,7 +149,7 @@ func TestHistoryAndHiddenFilesLeaveNoTrace(t *testing.T) {
 			}
 		}
 		queries := []string{drawQuery(t, 1), drawQuery(t, 0), "what is red ink for?"}
-		compare := func(scope *Scope) {
+		compare := func(scope *index.Scope) {
 			got, want := answers(t, viewOf(scope), queries), answers(t, files.view(), queries)
 			for question := range want {
 				if !reflect.DeepEqual(got[question], want[question]) {
@@ -167,13 +170,13 @@ func textBudget(chars int) Budget {
 func TestPassagesFitAndCiteTheirLines(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		files, budget := drawVault(t), rapid.IntRange(1, 400).Draw(t, "budget")
-		answer, err := files.view().Passages(background, Search{Query: mustParse(t, drawQuery(t, 1))}, textBudget(budget))
+		answer, err := BestPassages(background, files.view(), Search{Query: mustParse(t, drawQuery(t, 1))}, textBudget(budget))
 		if err != nil {
 			t.Fatal(err)
 		}
 		cited := map[string]bool{}
 		for _, p := range answer.Passages {
-			lines := strings.Split(strings.TrimPrefix(files[p.Path], bom), "\n")[p.StartLine-1 : p.EndLine]
+			lines := strings.Split(strings.TrimPrefix(files[p.Path], "\ufeff"), "\n")[p.StartLine-1 : p.EndLine]
 			if want := strings.TrimSuffix(strings.Join(lines, "\n"), "\r"); p.Text != want {
 				t.Fatalf("%+v, but the lines are %q", p, want)
 			}
@@ -202,11 +205,11 @@ func FuzzQuery(f *testing.F) {
 			return
 		}
 		v := vault{"a.md": text, "b.canvas": text}.view()
-		results, err := v.Search(t.Context(), Search{Query: q, Page: everything})
+		results, err := Run(t.Context(), v, Search{Query: q, Page: everything})
 		if err == nil && results.Total != len(results.Hits) {
 			t.Errorf("total %d, but %d hits", results.Total, len(results.Hits))
 		}
-		answer, _ := v.Passages(t.Context(), Search{Query: q}, textBudget(50))
+		answer, _ := BestPassages(t.Context(), v, Search{Query: q}, textBudget(50))
 		for _, p := range answer.Passages {
 			if chars(p.Text) > 50 {
 				t.Errorf("%q is over the budget", p.Text)

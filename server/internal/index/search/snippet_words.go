@@ -1,8 +1,10 @@
-package index
+package search
 
 import (
 	"strings"
-	"unicode/utf8"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text/terms"
 )
 
 // seeker is a needle's progress through a note.
@@ -52,11 +54,11 @@ func (m *marker) words(needles []*needle, s subject) {
 			if k.marks >= maxMarks || alone && k.wholeWords >= maxSnippets {
 				continue
 			}
-			if k.unspaced && !s.note.reshaped {
+			if k.unspaced && !s.note.Reshaped() {
 				m.seek(k, raw, raw, s, s.start+start)
 			} else {
 				if folded == "" || keptCase != k.keepCase {
-					folded, keptCase = m.fold(raw, k.keepCase), k.keepCase
+					folded, keptCase = m.Fold(raw, k.keepCase), k.keepCase
 				}
 				m.seek(k, raw, folded, s, s.start+start)
 			}
@@ -69,15 +71,15 @@ func (m *marker) words(needles []*needle, s subject) {
 func (m *marker) seek(k *seeker, raw, folded string, s subject, offset int) {
 	rawLine, foldedLine := 0, 0
 	for from := 0; k.marks < maxMarks; {
-		at := indexOf(folded[from:], k.root)
+		at := terms.Index(folded[from:], k.root)
 		if at < 0 {
 			return
 		}
 		at += from
-		for next := lineEnd(folded, foldedLine); next <= at; next = lineEnd(folded, foldedLine) {
-			rawLine, foldedLine = lineEnd(raw, rawLine), next
+		for next := text.LineEnd(folded, foldedLine); next <= at; next = text.LineEnd(folded, foldedLine) {
+			rawLine, foldedLine = text.LineEnd(raw, rawLine), next
 		}
-		from = lineEnd(folded, at)
+		from = text.LineEnd(folded, at)
 		at, fit := k.bestIn(folded[foldedLine:from], at-foldedLine)
 		if fit == 0 {
 			continue
@@ -85,8 +87,8 @@ func (m *marker) seek(k *seeker, raw, folded string, s subject, offset int) {
 		if k.marks++; fit == 1 {
 			k.wholeWords++
 		}
-		line := raw[rawLine:lineEnd(raw, rawLine)]
-		at = offset + rawLine + unfold(line, at, len(line) == from-foldedLine)
+		line := raw[rawLine:text.LineEnd(raw, rawLine)]
+		at = offset + rawLine + terms.Unfold(line, at, len(line) == from-foldedLine)
 		if rawLine == 0 && offset == s.start {
 			m.add(s.note, at, k.weight*fit) // the subject may begin within a line
 		} else {
@@ -104,37 +106,19 @@ func (k *seeker) bestIn(line string, at int) (best int, fit float32) {
 		case exact && standsAlone(line, at, at+len(k.text)):
 			return at, 1
 		case k.whole || fit == otherForm:
-		case classBefore(line, at) != letter && isForm(line[at:wordEnd(line, at)], k.root):
+		case terms.ClassBefore(line, at) != terms.Letter && isForm(line[at:terms.WordEnd(line, at)], k.root):
 			best, fit = at, otherForm
 		case exact && fit == 0:
 			best, fit = at, fragment
 		}
 		from := at + 1
 		if k.whole || fit > 0 {
-			from = max(from, wordEnd(line, at)) // nothing better begins within this word
+			from = max(from, terms.WordEnd(line, at)) // nothing better begins within this word
 		}
-		next := indexOf(line[from:], k.root)
+		next := terms.Index(line[from:], k.root)
 		if next < 0 {
 			return best, fit
 		}
 		at = from + next
 	}
-}
-
-// unfold converts an offset in a folded line to about the same place in the raw one.
-func unfold(raw string, folded int, sameLength bool) int {
-	if sameLength {
-		return runeBoundary(raw, folded)
-	}
-	for at, r := range raw {
-		if folded <= 0 {
-			return at
-		}
-		if r < utf8.RuneSelf {
-			folded--
-		} else if info := infoOf(r, false); !info.joins {
-			folded -= int(info.size)
-		}
-	}
-	return runeBoundary(raw, len(raw)-1)
 }

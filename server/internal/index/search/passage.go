@@ -1,4 +1,4 @@
-package index
+package search
 
 import (
 	"cmp"
@@ -6,6 +6,10 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf16"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 // Passage is a run of whole lines of a note, exactly as they are but for the last line ending.
@@ -53,37 +57,37 @@ func (b *Budget) take(c candidate, share int) (Passage, bool) {
 }
 
 type candidate struct {
-	note       *note
+	note       index.Note
 	start, end int
 	anchor     int // the line that it is cut down to, if it must be
 	heading    string
 	score      float32
 }
 
-// Passages picks the best sections of the best notes for a query. Canvases are
+// BestPassages picks the best sections of the best notes for a query. Canvases are
 // left out, as their text is not their lines.
-func (v *View) Passages(ctx context.Context, s Search, budget Budget) (Passages, error) {
+func BestPassages(ctx context.Context, v *index.View, s Search, budget Budget) (Passages, error) {
 	const mostNotes, leastShare = 24, 600
-	r := v.newRun(ctx)
+	r := newRun(ctx, v)
 	defer r.release()
 	r.everyLine = true
 	found := r.search(s, true)
-	for id := range found.notes.all {
-		if n := v.ix.notes[id]; n.kind != markdownNote {
-			found.notes.remove(id)
+	for id := range found.notes.All {
+		if format.Extension(r.Note(id).Path()) != format.Note {
+			found.notes.Remove(id)
 		}
 	}
 	// No passage grows to more than a third of the budget, so that several notes are heard.
 	share := max(leastShare, min(budget.Chars, budget.Bytes)/3)
 	var candidates []candidate
-	for _, hit := range pageOf(r.ordered(found, ByRelevance, mostNotes), Page{Limit: mostNotes}) {
+	for _, hit := range index.PageOf(r.ordered(found, index.ByRelevance, mostNotes), index.Page{Limit: mostNotes}) {
 		if hit.lines == nil {
 			hit.lines = r.markedLines(hit.note, found.query, found.rank)
 		}
 		candidates = append(candidates, sectionsOf(hit)...)
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
-	answer := Passages{Notes: found.notes.count(), Partial: found.partial}
+	answer := Passages{Notes: found.notes.Count(), Partial: found.partial}
 	for _, c := range candidates {
 		if p, ok := budget.take(c, share); ok {
 			answer.Passages = append(answer.Passages, p)
@@ -122,7 +126,7 @@ func sectionsOf(hit ranked) []candidate {
 		}
 		// The opening is what a note's name stands for.
 		opening := c.end > o.body && (len(sections) == 0 || sections[len(sections)-1].end <= o.body)
-		if c.start < c.end && (c.score > 0 || opening) && strings.TrimSpace(n.text[c.start:c.end]) != "" {
+		if c.start < c.end && (c.score > 0 || opening) && strings.TrimSpace(n.PeekText()[c.start:c.end]) != "" {
 			sections = append(sections, c)
 		}
 	}
@@ -140,32 +144,32 @@ func sectionsOf(hit ranked) []candidate {
 
 // passage starts as the anchor's line and grows by whole lines, two down for one up, while they fit.
 func (c candidate) passage(limit int) (Passage, bool) {
-	text := c.note.text
-	start, end := c.anchor, lineEnd(text, c.anchor)
-	left := limit - chars(text[start:end])
+	source := c.note.PeekText()
+	start, end := c.anchor, text.LineEnd(source, c.anchor)
+	left := limit - chars(source[start:end])
 	for turn, stuck := 0, 0; stuck < 3; turn++ {
 		from, to := start, end
 		if turn%3 != 2 && end < c.end {
-			to = lineEnd(text, end)
+			to = text.LineEnd(source, end)
 		} else if turn%3 == 2 && start > c.start {
-			from = strings.LastIndexByte(text[:start-1], '\n') + 1
+			from = strings.LastIndexByte(source[:start-1], '\n') + 1
 		}
-		if cost := chars(text[from:start]) + chars(text[end:to]); cost > 0 && cost <= left {
+		if cost := chars(source[from:start]) + chars(source[end:to]); cost > 0 && cost <= left {
 			start, end, left, stuck = from, to, left-cost, 0
 		} else {
 			stuck++
 		}
 	}
-	shown := text[start:end]
+	shown := source[start:end]
 	if strings.TrimSpace(shown) == "" {
 		return Passage{}, false
 	}
 	// Blank lines at either end are dropped whole.
-	end = lineEnd(text, start+len(strings.TrimRight(shown, " \t\r\n")))
+	end = text.LineEnd(source, start+len(strings.TrimRight(shown, " \t\r\n")))
 	start += strings.LastIndexByte(shown[:len(shown)-len(strings.TrimLeft(shown, " \t\r\n"))], '\n') + 1
-	shown = strings.TrimSuffix(strings.TrimSuffix(text[start:end], "\n"), "\r")
-	first := strings.Count(text[:start], "\n") + 1
-	return Passage{c.note.Path, c.heading, first, first + strings.Count(shown, "\n"), shown}, true
+	shown = strings.TrimSuffix(strings.TrimSuffix(source[start:end], "\n"), "\r")
+	first := strings.Count(source[:start], "\n") + 1
+	return Passage{c.note.Path(), strings.Clone(c.heading), first, first + strings.Count(shown, "\n"), strings.Clone(shown)}, true
 }
 
 func chars(text string) (n int) {

@@ -1,13 +1,17 @@
-package index
+package postings
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text/terms"
+)
 
 const prefetchBatch = 128
 
 // prefetch reads what adding some tokens will touch. Adding one token waits for
 // memory five times in a row; taken a step at a time for many tokens, the waits
 // overlap, and a fill takes half as long.
-func (v *vocabulary) prefetch(batch []tallied) {
+func (v *Vocabulary) prefetch(batch []terms.Entry) {
 	var (
 		slots  [prefetchBatch]uint32
 		starts [prefetchBatch]uint32
@@ -17,12 +21,12 @@ func (v *vocabulary) prefetch(batch []tallied) {
 	)
 	mask := v.mask()
 	for i := range batch {
-		slots[i] = v.slots[batch[i].hash&mask]
+		slots[i] = v.slots[batch[i].Hash&mask]
 	}
 	known := slots[:0]
 	for i := range batch {
 		slot := slots[i]
-		for at := batch[i].hash; slot != 0 && (slot^batch[i].hash)&^mask != 0; slot = v.slots[at&mask] {
+		for at := batch[i].Hash; slot != 0 && (slot^batch[i].Hash)&^mask != 0; slot = v.slots[at&mask] {
 			at++
 		}
 		if slot != 0 {

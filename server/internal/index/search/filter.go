@@ -1,20 +1,23 @@
-package index
+package search
 
 import (
 	"context"
 	"slices"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
 )
 
 // run is one search of a view.
 type run struct {
-	*View
+	*index.View
 	matcher
 	evidence  map[needle]*evidence
 	borrowed  []*[]cell
 	everyLine bool // more lines are wanted than a snippet shows
 }
 
-func (v *View) newRun(ctx context.Context) *run {
+func newRun(ctx context.Context, v *index.View) *run {
 	return &run{View: v, matcher: matcher{ctx: ctx}, evidence: map[needle]*evidence{}}
 }
 
@@ -25,8 +28,8 @@ func (r *run) release() {
 }
 
 // filter narrows set, in place, to the notes that match.
-func (r *run) filter(q *node, set noteSet) noteSet {
-	if r.stopped() || set.count() == 0 {
+func (r *run) filter(q *node, set postings.Set) postings.Set {
+	if r.stopped() || set.Count() == 0 {
 		return set
 	}
 	switch {
@@ -38,45 +41,45 @@ func (r *run) filter(q *node, set noteSet) noteSet {
 		}
 		return set
 	case q.op == opAny:
-		rest := set.clone()
+		rest := set.Clone()
 		for _, child := range q.children {
-			rest.drop(r.filter(child, rest.clone()))
+			rest.Drop(r.filter(child, rest.Clone()))
 		}
-		return set.drop(rest)
+		return set.Drop(rest)
 	case q.op == opNot:
-		return set.drop(r.filter(q.children[0], set.clone()))
+		return set.Drop(r.filter(q.children[0], set.Clone()))
 	case q.op == opTag && q.pattern == nil && q.text != "":
-		return set.keep(r.tagged(q.text))
+		return set.Keep(r.WithTag(q.text))
 	case q.op == opText && !q.needle.keepCase:
 		e := r.evidenceOf(q.needle)
 		if e.sure {
-			return set.keep(e.holds)
+			return set.Keep(e.holds)
 		}
 		const worthReading = 400 // fewer notes than this cost less than the whole vocabulary
-		if e.short && set.count() > worthReading {
-			return set.keep(r.holdingFragment(q.needle.lower))
+		if e.short && set.Count() > worthReading {
+			return set.Keep(r.holdingFragment(q.needle.lower))
 		}
 	}
-	for id := range r.narrow(q, set).all {
-		if r.stopped() || !r.matches(q, wholeNote(r.ix.notes[id])) {
-			set.remove(id)
+	for id := range r.narrow(q, set).All {
+		if r.stopped() || !r.matches(q, wholeNote(r.Note(id))) {
+			set.Remove(id)
 		}
 	}
 	return set
 }
 
-func (r *run) holdingFragment(fragment string) noteSet {
-	set := r.none()
-	r.ix.words.containing(fragment, func(_ string, list postings) {
-		for id := range list.all {
-			set.add(id)
+func (r *run) holdingFragment(fragment string) postings.Set {
+	set := r.None()
+	r.TermsContaining(fragment, func(_ string, list postings.List) {
+		for id := range list.All {
+			set.Add(id)
 		}
 	})
 	return set
 }
 
 // narrow removes from set, without reading them, notes that cannot match.
-func (r *run) narrow(q *node, set noteSet) noteSet {
+func (r *run) narrow(q *node, set postings.Set) postings.Set {
 	switch {
 	case r.stopped():
 	case q.op == opAll, q.op == opContent, q.isUnit():
@@ -84,19 +87,19 @@ func (r *run) narrow(q *node, set noteSet) noteSet {
 			r.narrow(child, set)
 		}
 	case q.op == opAny:
-		possible := r.none()
+		possible := r.None()
 		for _, child := range q.children {
-			possible.join(r.narrow(child, set.clone()))
+			possible.Join(r.narrow(child, set.Clone()))
 		}
-		set.keep(possible)
+		set.Keep(possible)
 	case q.op == opText:
 		if e := r.evidenceOf(q.needle); !e.short {
-			set.keep(e.holds)
+			set.Keep(e.holds)
 		}
 	case q.op == opRegex && q.pattern.required != nil:
 		r.narrow(q.pattern.required, set)
 	case q.op == opTag && q.pattern == nil && q.text != "":
-		set.keep(r.tagged(q.text))
+		set.Keep(r.WithTag(q.text))
 	}
 	return set
 }

@@ -1,10 +1,12 @@
-package index
+package search
 
 import (
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text/terms"
 )
 
 // The limits of a query.
@@ -71,8 +73,8 @@ type needle struct {
 
 func newNeedle(text string, whole, keepCase bool) *needle {
 	text = strings.NewReplacer("\r\n", " ", "\n", " ").Replace(text)
-	n := &needle{text: foldText(text, keepCase), lower: foldText(text, false), whole: whole, keepCase: keepCase}
-	n.unspaced = n.lower != "" && !strings.ContainsFunc(n.lower, func(r rune) bool { return infoOf(r, false).class < single })
+	n := &needle{text: terms.Fold(text, keepCase), lower: terms.Fold(text, false), whole: whole, keepCase: keepCase}
+	n.unspaced = n.lower != "" && !strings.ContainsFunc(n.lower, func(r rune) bool { return terms.ClassOf(r) < terms.Single })
 	return n
 }
 
@@ -81,7 +83,7 @@ func ParseQuery(text string, caseSensitive bool) (*Query, error) {
 	if len(text) > maxQueryBytes {
 		return nil, fmt.Errorf("the query has %d bytes and the limit is %d; keep its most telling words", len(text), maxQueryBytes)
 	}
-	p := &parser{text: strings.ToValidUTF8(strings.TrimPrefix(text, bom), "\ufffd"), plain: true}
+	p := &parser{text: strings.ToValidUTF8(strings.TrimPrefix(text, "\ufeff"), "\ufffd"), plain: true}
 	if p.skipSpace(); p.done() {
 		return nil, errors.New("the query is empty; give a word, a \"phrase\" or an operator such as tag:work")
 	}

@@ -1,0 +1,75 @@
+package index
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Page selects part of a sorted answer.
+type Page struct{ Offset, Limit int }
+
+// Holds reports whether the item at a place of the whole answer is on the page.
+func (p Page) Holds(i int) bool { return i >= p.Offset && i-p.Offset < p.Limit }
+
+// Overlaps reports whether any of count items, from first on, is on the page.
+func (p Page) Overlaps(first, count int) bool {
+	return count > 0 && first+count > p.Offset && first-p.Offset < p.Limit
+}
+
+// End is how many of all the items lie on or before the page.
+func (p Page) End(total int) int { return min(total, min(p.Offset, total)+min(p.Limit, total)) }
+
+// PageOf cuts a whole answer down to a page.
+func PageOf[T any](items []T, p Page) []T {
+	return items[min(p.Offset, len(items)):p.End(len(items))]
+}
+
+// Order is how files are sorted. Ties go by path.
+type Order string
+
+// The orders.
+const (
+	ByRelevance Order = "relevance"
+	ByModified  Order = "modified" // newest first
+	ByPath      Order = "path"
+)
+
+// Compare orders two notes that are equally relevant.
+func (o Order) Compare(a, b Note) int {
+	if o == ByModified {
+		if order := cmp.Compare(b.File().Modified, a.File().Modified); order != 0 {
+			return order
+		}
+	}
+	return strings.Compare(a.Path(), b.Path())
+}
+
+// Top finds the first few of many items, without sorting the rest.
+type Top[T any] struct {
+	count   int
+	compare func(a, b T) int
+	items   []T
+	full    bool // items[count-1] is the worst that can still be among them
+}
+
+// NewTop returns a Top that keeps count items.
+func NewTop[T any](count int, compare func(a, b T) int) *Top[T] {
+	return &Top[T]{count: count, compare: compare}
+}
+
+// Offer considers one item.
+func (t *Top[T]) Offer(item T) {
+	if t.count == 0 || t.full && t.compare(item, t.items[t.count-1]) > 0 {
+		return
+	}
+	if t.items = append(t.items, item); len(t.items)/2 > t.count {
+		t.items, t.full = t.Sorted(), true
+	}
+}
+
+// Sorted gives the first items, in order.
+func (t *Top[T]) Sorted() []T {
+	slices.SortFunc(t.items, t.compare)
+	return t.items[:min(t.count, len(t.items))]
+}
