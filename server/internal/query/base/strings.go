@@ -70,7 +70,7 @@ func split(c call) Value {
 	text := c.text(c.on)
 	var parts []string
 	if pattern, ok := c.args[0].(*regex); ok {
-		parts = pattern.split(c.evaluator, text)
+		parts = pattern.Split(c.Budget, text, false)
 	} else {
 		parts = strings.SplitN(text, c.text(c.args[0]), most)
 	}
@@ -84,7 +84,7 @@ func split(c call) Value {
 func replace(c call) Value {
 	text, with := c.text(c.on), c.text(c.args[1])
 	if pattern, ok := c.args[0].(*regex); ok {
-		return pattern.replace(c.evaluator, text, with)
+		return pattern.Replace(c.Budget, text, with, pattern.global)
 	}
 	old := c.text(c.args[0])
 	c.Allow(float64(strings.Count(text, old)) * float64(len(with)))
