@@ -120,6 +120,11 @@ var walkCases = map[string][]string{
 	"canvas_auto_layout":  {`{"path":"$CANVAS","layout":"grid"}`},
 	"canvas_open":         {`{"path":"$CANVAS"}`},
 
+	"vault_properties": {`{}`, `{"name":"status"}`, `{"name":"zebra"}`, `{"folder":"$FOLDER"}`},
+	"base_write":       {`{"path":"$FOLDER/All","content":"views: [{type: table}]"}`},
+	"trash_list":       {`{}`},
+	"trash_restore":    {`{"path":"Diary.md","to":"Work/"}`},
+
 	"batch_apply": {
 		`{"operations":[{"tool":"note_append","arguments":{"path":"Work/Loner","content":"x"}},{"tool":"note_delete","arguments":{"path":"$NOTE"}}]}`,
 		`{"operations":[{"tool":"note_delete","arguments":{"path":"Work/Kept/../Sub/Memo"}}]}`,

@@ -193,15 +193,15 @@ func (w *twins) walk() {
 
 	expected := []string{"resources/read", "prompts/get", "completion/complete"}
 	for _, tool := range tools.All() {
-		if tool.Name != tools.EvalName && (!tool.NeedsApp || w.both[0].App != nil) {
+		if !tool.Local && (!tool.NeedsApp || w.both[0].App != nil) {
 			expected = append(expected, tool.Name)
+		}
+		if tool.Local && (w.succeeded[tool.Name] || walkCases[tool.Name] == nil) {
+			w.Errorf("a remote caller must be refused %s", tool.Name)
 		}
 	}
 	if unproved := slices.DeleteFunc(expected, func(name string) bool { return w.succeeded[name] }); len(unproved) > 0 {
 		w.Errorf("walkCases holds no call that succeeds for %q", unproved)
-	}
-	if w.succeeded[tools.EvalName] || walkCases[tools.EvalName] == nil {
-		w.Error("a remote caller must be refused obsidian_eval")
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/tools"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vaulttest"
 )
 
@@ -33,6 +34,7 @@ func toolNames(v *vaulttest.Vault) []string { return listedNames(v, "tools/list"
 
 func TestWhichToolsACallerHas(t *testing.T) {
 	t.Parallel()
+	remoteTools := len(slices.DeleteFunc(tools.All(), func(tool *tools.Tool) bool { return tool.Local }))
 	words := strings.Fields
 	for name, c := range map[string]struct {
 		preset, ceiling string
@@ -45,7 +47,7 @@ func TestWhichToolsACallerHas(t *testing.T) {
 		"read-only":  {preset: "read-only", count: 11, has: "canvas_read file_read_binary_metadata", lacks: "note_create daily_open"},
 		"safe-local": {preset: "safe-local", count: 28, has: "note_replace canvas_open", lacks: "file_read_binary_metadata canvas_remove note_transition note_delete folder_create"},
 		"full":       {preset: "full", count: 42, has: "file_delete", lacks: "change_undo obsidian_eval"},
-		"extended":   {preset: "extended", count: 52, has: "batch_apply", lacks: "obsidian_eval"},
+		"extended":   {preset: "extended", count: len(tools.All()) - 1, has: "batch_apply", lacks: "obsidian_eval"},
 
 		"enable adds":          {preset: "read-only", tools: policy.Tools{Enable: words("note_append")}, count: 12, has: "note_append"},
 		"allow replaces":       {preset: "read-only", tools: policy.Tools{Allow: words("tag_rename"), Enable: words("note_read")}, count: 1, has: "tag_rename"},
@@ -61,7 +63,7 @@ func TestWhichToolsACallerHas(t *testing.T) {
 		"eval named and on":      {preset: "read-only", eval: true, tools: policy.Tools{Allow: words("obsidian_eval")}, count: 1, has: "obsidian_eval"},
 		"eval from afar":         {preset: "full", eval: true, profile: &server.Profile{Tools: policy.Tools{Allow: words("obsidian_eval")}}, lacks: "obsidian_eval"},
 
-		"an empty profile":       {preset: "extended", profile: &server.Profile{}, count: 52},
+		"an empty profile":       {preset: "extended", profile: &server.Profile{}, count: remoteTools},
 		"a narrower profile":     {preset: "full", profile: &server.Profile{Preset: "read-only", Tools: policy.Tools{Enable: words("daily_append")}}, count: 12, lacks: "note_create"},
 		"a profile cannot widen": {preset: "read-only", tools: policy.Tools{Deny: words("note_diff")}, profile: &server.Profile{Preset: "extended", Tools: policy.Tools{Enable: words("note_diff")}}, count: 10, lacks: "note_diff note_create"},
 		"nor pass the ceiling":   {preset: "full", ceiling: "read-only", profile: &server.Profile{Tools: policy.Tools{Allow: words("note_read note_create")}}, count: 1, lacks: "note_create"},

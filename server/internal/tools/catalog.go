@@ -65,6 +65,11 @@ func All() []*Tool {
 		tagRename.tool(),
 		headingRename.tool(),
 
+		vaultProperties.tool(),
+		baseWrite.tool(),
+		trashList.tool(),
+		trashRestore.tool(),
+
 		evalTool(),
 	}
 }

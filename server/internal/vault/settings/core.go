@@ -3,6 +3,7 @@ package settings
 import (
 	"cmp"
 	"context"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -57,6 +58,19 @@ func (s *Settings) Templates(ctx context.Context) (Templates, error) {
 	settings.Folder = trimFolder(settings.Folder)
 	settings.DateFormat, settings.TimeFormat = cmp.Or(settings.DateFormat, "YYYY-MM-DD"), cmp.Or(settings.TimeFormat, "HH:mm")
 	return settings, err
+}
+
+// PropertyTypes returns the types that the vault gives to properties, by folded name.
+func (s *Settings) PropertyTypes(ctx context.Context) (map[string]string, error) {
+	var settings struct {
+		Types map[string]string `json:"types"`
+	}
+	err := s.consult(ctx, typesFile, &settings)
+	types := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(settings.Types)) {
+		types[text.Fold(name)] = settings.Types[name]
+	}
+	return types, err
 }
 
 // IsListProperty reports whether the vault gives a property the type of a list.

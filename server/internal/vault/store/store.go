@@ -31,6 +31,9 @@ type Store interface {
 	// holds. One that cannot be read is given as UnreadableSetting.
 	Settings(ctx context.Context, names []string) (map[string][]byte, error)
 
+	// Trash is List for the trash folder, with paths relative to that.
+	Trash(ctx context.Context) ([]Entry, error)
+
 	// Commands returns the argv lists that Apply would give the Obsidian CLI,
 	// with placeholders for ids and deadlines. It has no effect.
 	Commands(step Step) [][]string
@@ -49,6 +52,9 @@ type Store interface {
 
 // UnreadableSetting stands for a settings file that is there but cannot be read. It is not valid JSON.
 const UnreadableSetting = "\x00"
+
+// TrashFolder is where Obsidian keeps deleted files, when it is set to keep them in the vault.
+const TrashFolder = ".trash"
 
 // Kind says what stands at a path.
 type Kind uint8
