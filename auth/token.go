@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"crypto/subtle"
 	"errors"
@@ -170,5 +171,8 @@ func readTokenFile(path string) (string, error) {
 	}
 	// PowerShell's > writes UTF-16, and some editors add a byte order mark.
 	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if bytes.IndexByte(data, 0) >= 0 {
+		return "", fmt.Errorf("%s is not UTF-8 text: save it as UTF-8", path)
+	}
 	return string(data), err
 }

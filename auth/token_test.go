@@ -99,6 +99,10 @@ func TestTokenFilesAsEditorsSaveThem(t *testing.T) {
 			t.Errorf("%q was not read", text)
 		}
 	}
+	unmarked := writeFile(t, filepath.Join(t.TempDir(), "token"), utf16[2:])
+	if _, err := readTokenFile(unmarked); err == nil || !strings.Contains(err.Error(), "save it as UTF-8") {
+		t.Errorf("UTF-16 without its mark: %v", err)
+	}
 }
 
 func TestTokenFilesChangeWithoutARestart(t *testing.T) {

@@ -13,7 +13,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -66,7 +65,7 @@ func asCommand(ctx context.Context) context.Context {
 func callArguments(words []string, stdin io.Reader, maxBytes int64) (json.RawMessage, error) {
 	if len(words) == 1 && words[0] == "-" {
 		// PowerShell redirects as UTF-16, and Notepad adds a byte order mark.
-		text := transform.NewReader(stdin, unicode.BOMOverride(encoding.Nop.NewDecoder()))
+		text := transform.NewReader(stdin, unicode.BOMOverride(transform.Nop))
 		data, err := io.ReadAll(io.LimitReader(text, maxBytes+1))
 		if err != nil {
 			return nil, fmt.Errorf("reading the arguments: %w", err)
@@ -97,10 +96,10 @@ func callArguments(words []string, stdin io.Reader, maxBytes int64) (json.RawMes
 	return json.Marshal(pairs)
 }
 
-var errNotUTF8 = errors.New("invalid_argument: the arguments are not UTF-8 text; convert them first")
+var errNotUTF8 = errors.New("invalid_argument: the arguments are not UTF-8 text; convert them to UTF-8 first")
 
 func jsonObject(data []byte) (json.RawMessage, error) {
-	if !utf8.Valid(data) {
+	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
 		return nil, errNotUTF8
 	}
 	var object json.RawMessage

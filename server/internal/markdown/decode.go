@@ -2,66 +2,38 @@ package markdown
 
 import (
 	"bytes"
+	"cmp"
+	"strings"
 	"unicode/utf8"
 	"unsafe"
 
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/net/html/charset"
 )
 
-// Decode turns a file into UTF-8 text. Valid UTF-8 is returned as it is, byte
+// encodingNames spells the library's labels as messages do.
+var encodingNames = map[string]string{
+	"utf-8":        "damaged UTF-8",
+	"utf-16le":     "UTF-16LE",
+	"utf-16be":     "UTF-16BE",
+	"windows-1252": "Windows-1252",
+}
+
+// withNUL names bytes that are well-formed UTF-8 but no text. They are left as they are, since any reading is a guess.
+const withNUL = "text with NUL bytes (perhaps UTF-16 without its byte order mark)"
+
+// Decode turns a file into UTF-8 text. UTF-8 text is returned as it is, byte
 // order mark included, with encoding "". It shares data's memory, so the caller
-// must not change data afterwards. Anything else is converted and named.
+// must not change data afterwards. Anything else is read as a browser would
+// read it, and named: such a file must not be edited.
 func Decode(data []byte) (text, encoding string) {
-	if order, name := utf16Order(data); name != "" {
-		// Decoders substitute U+FFFD for bad input and do not fail.
-		converted, _ := unicode.UTF16(order, unicode.UseBOM).NewDecoder().Bytes(data)
-		return string(converted), name
-	}
 	if utf8.Valid(data) {
-		return unsafe.String(unsafe.SliceData(data), len(data)), "" //nolint:gosec // the caller gives data up
-	}
-	if mostlyUTF8(data) {
-		return string(bytes.ToValidUTF8(data, []byte("\ufffd"))), "damaged UTF-8"
-	}
-	converted, _ := charmap.Windows1252.NewDecoder().Bytes(data)
-	return string(converted), "Windows-1252"
-}
-
-// utf16Order recognises UTF-16 by its byte order mark, or by the zero bytes
-// that Latin text has in every other place.
-func utf16Order(data []byte) (unicode.Endianness, string) {
-	head := data[:min(len(data), 512)]
-	var zeros [2]int
-	if len(data)%2 == 0 && len(data) >= 4 && bytes.IndexByte(head, 0) >= 0 {
-		for i, c := range head {
-			if c == 0 {
-				zeros[i%2]++
-			}
+		if bytes.IndexByte(data, 0) >= 0 {
+			encoding = withNUL
 		}
+		return unsafe.String(unsafe.SliceData(data), len(data)), encoding //nolint:gosec // the caller gives data up
 	}
-	dominate := func(these, others int) bool { return these > len(head)/4 && others*8 < these }
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), dominate(zeros[1], zeros[0]):
-		return unicode.LittleEndian, "UTF-16LE"
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), dominate(zeros[0], zeros[1]):
-		return unicode.BigEndian, "UTF-16BE"
-	}
-	return unicode.LittleEndian, ""
-}
-
-// mostlyUTF8 tells a UTF-8 file with a few bad bytes from a legacy encoding,
-// where well-formed sequences arise only by chance.
-func mostlyUTF8(data []byte) bool {
-	balance := 0
-	for len(data) > 0 {
-		r, size := utf8.DecodeRune(data)
-		if size > 1 {
-			balance++
-		} else if r == utf8.RuneError {
-			balance--
-		}
-		data = data[size:]
-	}
-	return balance >= 0
+	found, label, _ := charset.DetermineEncoding(data, "text/plain")
+	converted, _ := found.NewDecoder().Bytes(data) // decoders substitute U+FFFD for bad input and do not fail
+	text = strings.TrimPrefix(strings.ToValidUTF8(string(converted), "\ufffd"), bom)
+	return text, cmp.Or(encodingNames[label], label)
 }

@@ -90,9 +90,10 @@ func TestDecode(t *testing.T) {
 		{"", "", ""},
 		{"\xff\xfe\xe9\x00\n\x00", "é\n", "UTF-16LE"},
 		{"\xfe\xff\x00\xe9", "é", "UTF-16BE"},
-		{"a\x00b\x00c\x00", "abc", "UTF-16LE"},
+		{"a\x00b\x00c\x00", "a\x00b\x00c\x00", "text with NUL bytes (perhaps UTF-16 without its byte order mark)"},
 		{"caf\xe9 \x80", "café €", "Windows-1252"},
 		{"año é \xff", "año é \ufffd", "damaged UTF-8"},
+		{"\ufeffa \xff é", "a \ufffd é", "damaged UTF-8"},
 	} {
 		if text, encoding := markdown.Decode([]byte(c.data)); text != c.text || encoding != c.encoding {
 			t.Errorf("%q: got %q, %q", c.data, text, encoding)

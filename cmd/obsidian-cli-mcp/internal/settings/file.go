@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const maxFileBytes = 256 << 10
@@ -37,14 +38,12 @@ func readFile(path string, untrusted bool) ([]byte, error) {
 	return data, err
 }
 
-// toUTF8 undoes what editors do to a text file: UTF-16, byte order marks and
-// the end-of-file mark of DOS.
+// toUTF8 undoes what editors do to a text file: UTF-16 with its mark, byte
+// order marks and the end-of-file mark of DOS.
 func toUTF8(data []byte) ([]byte, error) {
-	if order, ok := utf16Order(data); ok {
-		var err error
-		if data, err = unicode.UTF16(order, unicode.UseBOM).NewDecoder().Bytes(data); err != nil {
-			return nil, fmt.Errorf("the file is not valid UTF-16; save it as UTF-8: %w", err)
-		}
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, fmt.Errorf("the file is not valid UTF-16; save it as UTF-8: %w", err)
 	}
 	data = bytes.TrimRight(bytes.TrimLeft(data, "\ufeff"), "\x1a")
 	clean, line := make([]byte, 0, len(data)), 0
@@ -52,7 +51,7 @@ func toUTF8(data []byte) ([]byte, error) {
 		line++
 		// Guessing a legacy encoding could turn a rule into one that matches nothing.
 		if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
-			return nil, fmt.Errorf("line %d is not UTF-8 or UTF-16 text; save the file as UTF-8", line)
+			return nil, fmt.Errorf("line %d is not UTF-8 text; save the file as UTF-8", line)
 		}
 		text, ok := withPlainSpaces(text)
 		if !ok {
@@ -83,14 +82,4 @@ func withPlainSpaces(line []byte) ([]byte, bool) {
 		}
 		mended = append(mended, bytes.Repeat([]byte(" "), 1+(len(after)-len(line))/len(noBreakSpace))...)
 	}
-}
-
-func utf16Order(data []byte) (unicode.Endianness, bool) {
-	if len(data) < 2 {
-		return unicode.LittleEndian, false
-	}
-	if data[0] == 0 || data[0] == 0xfe && data[1] == 0xff {
-		return unicode.BigEndian, true
-	}
-	return unicode.LittleEndian, data[1] == 0 || data[0] == 0xff && data[1] == 0xfe
 }

@@ -19,7 +19,8 @@ const (
 
 // parser is a koanf.Parser that checks YAML against server.Config while line
 // numbers are still known. koanf's own would lose the difference between a key
-// with no value and no key, and read a bare 30 as 30 nanoseconds.
+// with no value and no key, read a bare 30 as 30 nanoseconds, and turn a rule
+// for the folder 01.10 into one for 1.1, which hides nothing.
 type parser struct{}
 
 func (parser) Marshal(values map[string]any) ([]byte, error) { return yaml.Marshal(values) }

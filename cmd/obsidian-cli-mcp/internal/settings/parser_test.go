@@ -64,6 +64,9 @@ var mistakes = []struct{ text, want string }{
 	{"- preset", "expected keys with values"},
 	{"[a]: b", "expected a name as the key"},
 	{"vault: a\npaths: {deny: [Priv\xe9]}", "line 2 is not UTF-8"},
+	{"vault: a\npreset: \x00full", "line 2 is not UTF-8"},
+	{"v\x00a\x00u\x00l\x00t\x00:\x00", "line 1 is not UTF-8 text; save the file as UTF-8"},
+	{"\x00v\x00a\x00u\x00l\x00t\x00:", "line 1 is not UTF-8 text; save the file as UTF-8"},
 	{"tools: &a {<<: *a}", "merges itself"},
 	{"\"\\e[2J\": 1", `unknown key "\x1b[2J"`},
 	{"vault: " + strings.Repeat("a", maxTextBytes+1), "longer than"},
@@ -129,8 +132,8 @@ func TestSizeAndAliasesAreBounded(t *testing.T) {
 func TestFilesAsEditorsSaveThem(t *testing.T) {
 	const clean = "# notes\npreset: read-only\npaths:\n  deny:\n    - Privé\n    - 日記\n"
 	crlf := strings.ReplaceAll(clean, "\n", "\r\n")
-	utf16 := func(order unicode.Endianness, bom unicode.BOMPolicy) string {
-		text, err := unicode.UTF16(order, bom).NewEncoder().String(crlf)
+	utf16 := func(order unicode.Endianness) string {
+		text, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(crlf)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -148,10 +151,8 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 		"no-break space":   strings.ReplaceAll(clean, "é", "é\u00a0"),
 		"from a web page":  strings.ReplaceAll(clean, " ", "\u00a0"),
 		"DOS end of file":  crlf + "\x1a",
-		"UTF-16LE":         utf16(unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16BE":         utf16(unicode.BigEndian, unicode.UseBOM),
-		"UTF-16LE, no BOM": utf16(unicode.LittleEndian, unicode.IgnoreBOM),
-		"UTF-16BE, no BOM": utf16(unicode.BigEndian, unicode.IgnoreBOM),
+		"UTF-16LE":         utf16(unicode.LittleEndian),
+		"UTF-16BE":         utf16(unicode.BigEndian),
 		"JSON":             `{"preset": "read-only", "paths": {"deny": ["Privé", "日記"]}}`,
 	} {
 		wantEqual(t, name, mustParse(t, text), want)
