@@ -8,8 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 	"unicode/utf8"
@@ -29,7 +31,8 @@ const replyGrace = 2 * time.Second
 // At the end of in it answers everything it was sent, then returns. When ctx
 // ends, the parent process dies or out fails, it starts no further call,
 // cancels the contexts of the running ones and waits for them to return. A
-// read of in that is blocked at that moment is abandoned.
+// read of in that is blocked at that moment is abandoned. A panic in a request
+// is answered as an error, and goes to the default logger.
 func ServeStdio(ctx context.Context, s *mcpserver.MCPServer, in io.Reader, out io.Writer, maxLineBytes int64) error {
 	if maxLineBytes <= 0 {
 		return fmt.Errorf("the longest request must be at least 1 byte, not %d", maxLineBytes)
@@ -183,7 +186,12 @@ func (c *stdioConn) handle(ctx context.Context, line []byte, id json.RawMessage)
 	}
 	defer c.handling.leave()
 	defer func() {
-		if recover() != nil && id != nil {
+		cause := recover()
+		if cause == nil {
+			return
+		}
+		slog.Error("a request panicked", "cause", cause, "stack", string(debug.Stack()))
+		if id != nil {
 			reply = errorReply(id, mcp.INTERNAL_ERROR, "internal: the server failed on this request")
 		}
 	}()

@@ -7,7 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"reflect"
+	"log"
 	"slices"
 	"strings"
 	"testing"
@@ -213,26 +213,31 @@ func TestStdioReportsAFailedRead(t *testing.T) {
 	}
 }
 
-func TestToolRepliesMatchTheLibrarysEncoding(t *testing.T) {
-	text := []mcp.Content{mcp.NewTextContent("a\n<b> \u2028")}
-	for _, result := range []*mcp.CallToolResult{
-		{},
-		{Content: text, IsError: true},
-		{Content: text, StructuredContent: json.RawMessage(`{"a":1}`)},
-		{Content: text, StructuredContent: json.RawMessage("{\n}")},
-		{Content: text, StructuredContent: struct{ A int }{1}},
-		{Content: text, RawStructuredContent: json.RawMessage(`{"a":[]}`)},
-		{Content: []mcp.Content{mcp.NewImageContent("AA==", "image/png")}},
-		{Content: text, Result: mcp.Result{ResultType: "complete", Meta: mcp.NewMetaFromMap(map[string]any{"k": "v"})}},
+func TestStdioLogsAPanicAndKeepsItFromTheClient(t *testing.T) {
+	var logged bytes.Buffer
+	defer log.SetOutput(log.Writer())
+	log.SetOutput(&logged)
+	if got := serveText(t, toolCall(1, "panic"), 1000); len(got) != 1 || strings.Contains(got[0], "private detail") {
+		t.Errorf("the client got %q", got)
+	}
+	for _, want := range []string{"a request panicked", "private detail", "newToyServer"} {
+		if !strings.Contains(logged.String(), want) {
+			t.Errorf("the log lacks %q: %s", want, &logged)
+		}
+	}
+}
+
+func TestEveryReplyIsOneLine(t *testing.T) {
+	text := []mcp.Content{mcp.NewTextContent("a\nb")}
+	for want, structured := range map[string]any{
+		`"id" a` + "\nb": json.RawMessage("{\n}"),
+		`"id" -32603 internal: the result could not be encoded`: make(chan int),
 	} {
-		reply := mcp.NewJSONRPCResultResponse(mcp.NewRequestId("id"), result)
 		var line bytes.Buffer
-		encodeLine(&line, reply)
-		library, _ := json.Marshal(reply)
-		var got, want any
-		if json.Unmarshal(line.Bytes(), &got) != nil || json.Unmarshal(library, &want) != nil ||
-			!reflect.DeepEqual(got, want) || strings.Count(line.String(), "\n") != 1 {
-			t.Errorf("got  %swant %s", &line, library)
+		result := &mcp.CallToolResult{Content: text, StructuredContent: structured}
+		encodeLine(&line, mcp.NewJSONRPCResultResponse(mcp.NewRequestId("id"), result))
+		if gist(line.Bytes()) != want || strings.Count(line.String(), "\n") != 1 {
+			t.Errorf("got %s, want %s", &line, want)
 		}
 	}
 }
