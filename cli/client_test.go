@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -49,12 +50,26 @@ func TestArgumentsArriveUntouched(t *testing.T) {
 	}
 }
 
+// TestAProbeOfStdin says "open" if a read would wait, which one of a closed pipe or the null device would not.
+func TestAProbeOfStdin(t *testing.T) {
+	if os.Getenv("STDIN_PROBE") == "" {
+		t.Skip("runs as a child of TestSurroundings")
+	}
+	if err := syscall.SetNonblock(0, true); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := syscall.Read(0, make([]byte, 1)); errors.Is(err, syscall.EAGAIN) {
+		fmt.Print("open ")
+	}
+	syscall.Exit(0) // before the test runner prints its verdict
+}
+
 func TestSurroundings(t *testing.T) {
 	t.Setenv("ELECTRON_RUN_AS_NODE", "1")
 	t.Setenv("OBSIDIAN_MCP_TOKEN", "secret")
 	t.Setenv("HOME", "")
-	// cat would end at once if stdin were closed or the null device.
-	answer, err := client(t, `exec 3<&0; cat <&3 >/dev/null & sleep 0.2; kill $! && printf 'open '
+	self, _ := os.Executable()
+	answer, err := client(t, `STDIN_PROBE=1 '`+self+`' -test.run=^TestAProbeOfStdin$
 		echo "$(pwd) [$ELECTRON_RUN_AS_NODE$OBSIDIAN_MCP_TOKEN] ${HOME:+home}"`).Run(t.Context(), "version")
 	if want := "open / [] home"; err != nil || answer != want {
 		t.Errorf("got %q, %v; want %q", answer, err, want)
@@ -117,7 +132,7 @@ func TestLongCommandsAreRefused(t *testing.T) {
 }
 
 func TestClientsTakeTurns(t *testing.T) {
-	options := client(t, `mkdir "$DIR/busy" || exit 1; sleep 0.01; rmdir "$DIR/busy"; echo ok`).options
+	options := client(t, `mkdir "$DIR/busy" || exit 1; ls "$DIR" >/dev/null; rmdir "$DIR/busy"; echo ok`).options
 	options.LockDir = filepath.Join(t.TempDir(), "locks")
 	clients := []*Client{New(options), New(options)}
 	var callers sync.WaitGroup

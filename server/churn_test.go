@@ -1,6 +1,8 @@
 package server_test
 
 import (
+	"bufio"
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -11,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vaulttest"
 )
 
@@ -18,6 +21,14 @@ var churnCalls = flag.Int("churn-calls", 300, "how many calls to make beside the
 
 // editorVault, in the environment, makes the test below act as the outside editor.
 const editorVault = "CHURN_EDITOR_VAULT"
+
+// editsPerCall is how many edits the editor makes while the server answers one call.
+const editsPerCall = 3
+
+// sweepNow plans a rename, which never works from an old index.
+func sweepNow(v *vaulttest.Vault) {
+	v.Call("note_rename", `{"path":"Anchor","name":"Other","dryRun":true}`)
+}
 
 func churnPath(random *rand.Rand) string {
 	return fmt.Sprintf("F%d/N%d.md", random.IntN(3), random.IntN(12))
@@ -27,10 +38,13 @@ func churnText(random *rand.Rand) string {
 	return fmt.Sprintf("word%d #tag%d [[N%d]]\n- [ ] task%d\n", random.IntN(8), random.IntN(5), random.IntN(14), random.IntN(9))
 }
 
-// editOutside saves, renames and deletes files until it is killed, or for ten minutes.
+// editOutside saves, renames and deletes files, one for each byte of its standard input.
 func editOutside(dir string) {
 	random := rand.New(rand.NewPCG(2, 2))
-	for end := time.Now().Add(10 * time.Minute); time.Now().Before(end); time.Sleep(2 * time.Millisecond) {
+	for orders := bufio.NewReader(os.Stdin); ; {
+		if _, err := orders.ReadByte(); err != nil {
+			return
+		}
 		// The server's own moves make many of these fail, as they would for a person.
 		switch path := filepath.Join(dir, churnPath(random)); random.IntN(6) {
 		case 0:
@@ -54,7 +68,8 @@ func TestTheIndexEndsEqualToAFreshOneAfterOutsideEdits(t *testing.T) {
 	vaulttest.Each(t, vaulttest.Files{"Anchor.md": "word0 #tag0 [[N0]] [[Nowhere]]\n- [ ] task0\n"}, func(t *testing.T, v *vaulttest.Vault) {
 		editor := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+name+"$")
 		editor.Env = append(os.Environ(), editorVault+"="+v.Dir, "TMPDIR="+t.TempDir())
-		if err := editor.Start(); err != nil {
+		orders, err := editor.StdinPipe()
+		if err := errors.Join(err, editor.Start()); err != nil {
 			t.Fatal(err)
 		}
 		calls := *churnCalls
@@ -64,6 +79,9 @@ func TestTheIndexEndsEqualToAFreshOneAfterOutsideEdits(t *testing.T) {
 		random, changed := rand.New(rand.NewPCG(1, 1)), 0
 		for range calls {
 			tool, args := churnCall(random)
+			if _, err := orders.Write(make([]byte, editsPerCall)); err != nil {
+				t.Fatal(err)
+			}
 			result, failure := v.Try(tool, args)
 			switch code, _, _ := strings.Cut(failure, ":"); code {
 			case "":
@@ -73,13 +91,14 @@ func TestTheIndexEndsEqualToAFreshOneAfterOutsideEdits(t *testing.T) {
 				t.Errorf("%s %v: %s", tool, args, failure)
 			}
 		}
-		_ = editor.Process.Kill()
-		_ = editor.Wait() // reports the kill
+		if err := errors.Join(orders.Close(), editor.Wait()); err != nil {
+			t.Fatal(err)
+		}
 		if changed == 0 {
 			t.Fatal("no write went through")
 		}
 
-		time.Sleep(1100 * time.Millisecond) // the index may be a second behind other writers
+		sweepNow(v) // the index may be a second behind other writers
 		lived := indexAnswers(v)
 		v.Restart()
 		for call, fresh := range indexAnswers(v) {
@@ -126,17 +145,20 @@ func indexAnswers(v *vaulttest.Vault) map[string]string {
 func TestASweepSeesAnOutsideEditThatRestoresTheLastListing(t *testing.T) {
 	t.Parallel()
 	vaulttest.Each(t, vaulttest.Files{"Anchor.md": "text\n"}, func(t *testing.T, v *vaulttest.Vault) {
-		sweep := func() { v.Call("note_rename", `{"path":"Anchor","name":"Other","dryRun":true}`) }
-		time.Sleep(50 * time.Millisecond) // a file this old is no longer read at each sweep
+		// Only a file that has settled is no longer read at each sweep.
+		now := time.Now().UnixNano()
+		for written := (store.Entry{Modified: now, Stamp: now}); !written.Settled(time.Now()); {
+			sweepNow(v)
+		}
 		for range 3 {
-			sweep()
+			sweepNow(v)
 		}
 		v.Call("note_create", `{"path":"Brief.md","content":"mayfly"}`)
 		v.Call("vault_search", `{"query":"mayfly"}`).Want("total", "1")
 		if err := os.Remove(filepath.Join(v.Dir, "Brief.md")); err != nil {
 			t.Fatal(err)
 		}
-		sweep()
+		sweepNow(v)
 		v.Call("vault_search", `{"query":"mayfly"}`).Want("total", "0")
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
@@ -319,9 +320,14 @@ func TestCallBudgets(t *testing.T) {
 	within(4, "note_append", line("A small edit."))
 	d.start(config)
 	within(4, "note_create", routeArgs{"name": "New", "content": "A short note."})
-	within(notes*100/6000, "vault_search", routeArgs{"query": "tea"})
-	time.Sleep(1100 * time.Millisecond) // until the next query sweeps
-	within(1, "vault_search", routeArgs{"query": "meeting"})
+	synctest.Test(t, func(inBubble *testing.T) {
+		d.T = inBubble
+		defer func() { d.T = t }()
+		d.start(config)
+		within(notes*100/6000, "vault_search", routeArgs{"query": "tea"})
+		time.Sleep(1100 * time.Millisecond) // until the next query sweeps
+		within(1, "vault_search", routeArgs{"query": "meeting"})
+	})
 	d.start(server.DefaultConfig())
 	within(4, "note_append", line("Under auto."))
 }

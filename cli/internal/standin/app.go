@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 
@@ -28,6 +29,7 @@ type obsidian struct {
 	focus  []*vault // the open ones, the one in front last
 	faults []*fault
 	held   []client.Message
+	called sync.Cond // signals each call
 }
 
 func launch(home string, folders []string) error {
@@ -37,6 +39,7 @@ func launch(home string, folders []string) error {
 	}
 	debug.SetGCPercent(400)
 	app := &obsidian{home: home}
+	app.called.L = &app.mu
 	if err := app.loadRegistry(); err != nil {
 		return err
 	}
@@ -105,6 +108,7 @@ func (o *obsidian) receive(call client.Message) (answer string, hang bool) {
 		}
 		return "ok", false
 	}
+	o.called.Broadcast()
 	return o.spoil(call, o.nextFault(call.Argv))
 }
 
@@ -123,6 +127,11 @@ func (o *obsidian) control(command string, p params) error {
 		return o.focus[len(o.focus)-1].snapshot(p["path"])
 	case "standin:fault":
 		return o.addFault(p)
+	case "standin:await":
+		for slices.ContainsFunc(o.faults, func(f *fault) bool { return f.times > 0 }) {
+			o.called.Wait()
+		}
+		return nil
 	case "standin:heal":
 		for _, call := range o.held {
 			o.run(call, "")

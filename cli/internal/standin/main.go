@@ -28,6 +28,7 @@
 //	standin:snapshot path=FILE add a File Recovery version of a file
 //	standin:fault kind=KIND [match=REGEXP] [skip=N] [times=N]
 //	                           spoil the calls whose arguments match; see fault.go
+//	standin:await              return once the faults are used up
 //	standin:heal               drop all faults, and run the commands held by "late"
 package main
 

@@ -14,7 +14,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vaulttest"
 )
@@ -36,6 +35,9 @@ func TestAWriterInAProcessOfItsOwn(t *testing.T) {
 	}
 	s, what, pairs := sceneAt(t, orders[0]), orders[1], orders[2:]
 	view := s.open(func(step int) error {
+		if what == "to and fro" {
+			fmt.Println("step")
+		}
 		if strconv.Itoa(step) != what {
 			return nil
 		}
@@ -54,7 +56,6 @@ func TestAWriterInAProcessOfItsOwn(t *testing.T) {
 		if what != "to and fro" {
 			return
 		}
-		fmt.Println("moved")
 		pairs[0], pairs[1] = pairs[1], pairs[0]
 	}
 }
@@ -92,7 +93,7 @@ func TestAKillAtEachStepIsRolledBack(t *testing.T) {
 
 func TestAKillAtAnyMomentLeavesTheVaultWhole(t *testing.T) {
 	t.Parallel()
-	for _, delay := range []time.Duration{1, 3, 7, 13, 23, 41} {
+	for _, steps := range []int{23, 27, 37, 43, 44, 61} {
 		before, after := linkedNotes(20, "Old"), linkedNotes(20, "New")
 		s := newScene(t, before)
 		child := s.child("to and fro", "Old.md", "New.md")
@@ -100,10 +101,12 @@ func TestAKillAtAnyMomentLeavesTheVaultWhole(t *testing.T) {
 		if err = errors.Join(err, child.Start()); err != nil {
 			t.Fatal(err)
 		}
-		if line, _ := bufio.NewReader(output).ReadString('\n'); line != "moved\n" {
-			t.Fatalf("the child said %q", line)
+		// The child does not wait, so the kill lands somewhere after the step that it names.
+		for lines := bufio.NewReader(output); steps > 0; steps-- {
+			if line, _ := lines.ReadString('\n'); line != "step\n" {
+				t.Fatalf("the child said %q", line)
+			}
 		}
-		time.Sleep(delay * time.Millisecond)
 		_, _ = child.Process.Kill(), child.Wait()
 		if s.open(nil); !maps.Equal(s.Snapshot(), after) {
 			s.WantFiles(before)

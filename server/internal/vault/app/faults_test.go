@@ -172,7 +172,7 @@ func TestFaults(t *testing.T) {
 		ctx, cancel := context.WithCancel(r.Context())
 		done := make(chan error)
 		go func() { _, err := r.store.Apply(ctx, edit); done <- err }()
-		r.awaitWrite()
+		r.obsidian.AwaitFaults()
 		cancel()
 		r.must(<-done)
 	})
@@ -182,7 +182,7 @@ func TestFaults(t *testing.T) {
 		r.obsidian.Inject(apptest.Fault{Kind: apptest.Late, Writes: true})
 		done := make(chan error)
 		go func() { _, err := first.Apply(r.Context(), edit); done <- err }()
-		r.awaitWrite()
+		r.obsidian.AwaitFaults()
 		r.must(r.store.Settle(r.Context(), []string{"a.md"}))
 		r.obsidian.Heal()
 		r.holds(untouched)
@@ -208,12 +208,4 @@ func TestFaults(t *testing.T) {
 		_, err := app.New(r.client, app.Target{Name: "Vault", Root: r.dir}).Apply(r.Context(), edit)
 		r.is(err, store.ErrNoAnswer)
 	})
-}
-
-func (r *rig) awaitWrite() {
-	for len(r.obsidian.Writes()) == 0 {
-		time.Sleep(5 * time.Millisecond)
-	}
-	// The client logs a call just before it sends it.
-	time.Sleep(100 * time.Millisecond)
 }

@@ -56,9 +56,12 @@ var lastID atomic.Int64
 // are times so that one fence can outdate the calls of every process.
 func newID() string {
 	for {
-		now := time.Now().UnixMicro()
-		if lastID.Swap(now) != now {
-			return strconv.FormatInt(now, 10)
+		last, id := lastID.Load(), time.Now().UnixMicro()
+		if id <= last && last-id < time.Second.Microseconds() { // a coarse clock, not one that was set back
+			id = last + 1
+		}
+		if lastID.CompareAndSwap(last, id) {
+			return strconv.FormatInt(id, 10)
 		}
 	}
 }

@@ -51,6 +51,9 @@ func (a *App) Inject(f Fault) {
 	a.control("standin:fault", "kind="+string(f.Kind), "match="+match, "skip="+strconv.Itoa(f.Skip), "times="+strconv.Itoa(f.Times))
 }
 
+// AwaitFaults returns once the app has received every call that it was told to spoil.
+func (a *App) AwaitFaults() { a.t.Helper(); a.control("standin:await") }
+
 // Heal drops all faults, and lets the Late commands run.
 func (a *App) Heal() { a.t.Helper(); a.control("standin:heal") }
 
