@@ -110,19 +110,24 @@ func (v *accessVerifier) identify(ctx context.Context, assertion string) (Identi
 	if name == "" || claims.Type != "" && claims.Type != "app" {
 		return Identity{}, errNoCaller
 	}
-	folded := lowerASCII(name)
 	if claims.Email != "" {
-		name = folded
+		name = lowerASCII(name)
 	}
-	if len(v.rules) == 0 {
-		return Identity{Name: name}, nil
+	profile, admitted := v.profileOf(name)
+	if !admitted {
+		return Identity{Name: name}, errNotAdmitted
 	}
+	return Identity{Name: name, Profile: profile}, nil
+}
+
+func (v *accessVerifier) profileOf(name string) (profile string, admitted bool) {
+	name = lowerASCII(name)
 	for _, rule := range v.rules {
-		if domain, anyone := strings.CutPrefix(rule.Match, "*"); folded == rule.Match || anyone && strings.HasSuffix(folded, domain) {
-			return Identity{Name: name, Profile: rule.Profile}, nil
+		if domain, anyone := strings.CutPrefix(rule.Match, "*"); name == rule.Match || anyone && strings.HasSuffix(name, domain) {
+			return rule.Profile, true
 		}
 	}
-	return Identity{Name: name}, errNotAdmitted
+	return "", len(v.rules) == 0
 }
 
 // refusalFor drops the parser's detail, which can quote the assertion.

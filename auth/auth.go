@@ -82,14 +82,18 @@ func (a *Authenticator) Authenticate(r *http.Request, pathToken string) (Identit
 		}
 		return a.access.identify(r.Context(), assertions[0])
 	}
-	token := pathToken
-	if scheme, value, _ := strings.Cut(r.Header.Get("Authorization"), " "); token == "" && strings.EqualFold(scheme, "Bearer") {
-		token = strings.TrimSpace(value)
-	}
+	token := tokenIn(r, pathToken)
 	if token == "" || a.tokens == nil {
 		return Identity{}, errNoToken
 	}
 	return a.tokens.identify(token)
+}
+
+func tokenIn(r *http.Request, pathToken string) string {
+	if scheme, value, _ := strings.Cut(r.Header.Get("Authorization"), " "); pathToken == "" && strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(value)
+	}
+	return pathToken
 }
 
 // FetchKeys gets Access's signing keys ahead of the first request. A failure

@@ -1,12 +1,13 @@
 package transport
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	mcpserver "github.com/mark3labs/mcp-go/server"
@@ -46,15 +47,16 @@ type HTTPOptions struct {
 
 // HTTPServer serves stateless Streamable HTTP at POST /mcp and /c/TOKEN/mcp.
 type HTTPServer struct {
-	options  HTTPOptions
 	address  string
-	sites    *sites
-	mcp      *mcpserver.StreamableHTTPServer
-	limiter  *policy.Limiter
-	slots    *slots
-	refusals *refusalLog
-	stopping chan struct{}
-	handling gate
+	logger   *slog.Logger
+	settings atomic.Pointer[httpSettings]
+	// subscriptions serves those of all settings. They carry nothing, and must outlast a reload.
+	subscriptions *mcpserver.StreamableHTTPServer
+	limiter       *policy.Limiter
+	slots         *slots
+	refusals      *refusalLog
+	stopping      chan struct{}
+	handling      gate
 }
 
 // NewHTTPServer checks options and does not yet listen.
@@ -63,31 +65,22 @@ func NewHTTPServer(s *mcpserver.MCPServer, options HTTPOptions) (*HTTPServer, er
 	if err != nil {
 		return nil, err
 	}
-	sites, err := newSites(options.AllowedHosts, options.AllowedOrigins)
+	settings, err := newHTTPSettings(s, options)
 	if err != nil {
 		return nil, err
 	}
-	if options.Auth == nil || options.Audit == nil || options.Rate == nil || options.MaxBodyBytes <= 0 {
-		return nil, errors.New("HTTPOptions needs Auth, Audit, Rate and MaxBodyBytes")
+	logger := cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
+	h := &HTTPServer{
+		address:       address,
+		logger:        logger,
+		subscriptions: settings.mcp,
+		limiter:       policy.NewLimiter(),
+		slots:         newSlots(),
+		refusals:      newRefusalLog(options.Audit, logger),
+		stopping:      make(chan struct{}),
 	}
-	if options.Logger == nil {
-		options.Logger = slog.New(slog.DiscardHandler)
-	}
-	return &HTTPServer{
-		options: options,
-		address: address,
-		sites:   sites,
-		// Sessions would cost memory for each handshake and belong to no caller.
-		// The library logs only clients that hang up, which is no news.
-		mcp: mcpserver.NewStreamableHTTPServer(s,
-			mcpserver.WithStateLess(true),
-			mcpserver.WithStreamableHTTPLogger(slog.New(slog.DiscardHandler)),
-		),
-		limiter:  policy.NewLimiter(),
-		slots:    newSlots(),
-		refusals: newRefusalLog(options.Audit, options.Logger),
-		stopping: make(chan struct{}),
-	}, nil
+	h.settings.Store(settings)
+	return h, nil
 }
 
 // ListenAndServe serves until ctx ends, and tells ready, unless nil, where it
@@ -113,7 +106,7 @@ func (h *HTTPServer) serve(ctx context.Context, listener net.Listener) (err erro
 		IdleTimeout:                  idleTimeout,
 		MaxHeaderBytes:               maxHeaderBytes,
 		DisableGeneralOptionsHandler: true,
-		ErrorLog:                     slog.NewLogLogger(h.options.Logger.Handler(), slog.LevelWarn),
+		ErrorLog:                     slog.NewLogLogger(h.logger.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
@@ -125,7 +118,7 @@ func (h *HTTPServer) serve(ctx context.Context, listener net.Listener) (err erro
 	close(h.stopping)
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 	defer cancel()
-	h.mcp.CloseSessions(grace)
+	h.subscriptions.CloseSessions(grace)
 	if server.Shutdown(grace) != nil {
 		_ = server.Close()
 	}

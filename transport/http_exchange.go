@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"sync"
 	"time"
 	"unicode/utf8"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/auth"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 )
 
@@ -25,11 +27,13 @@ const (
 
 // exchange is one POST from a known caller.
 type exchange struct {
-	server  *HTTPServer
-	w       http.ResponseWriter
-	r       *http.Request
-	caller  policy.Caller
-	message message
+	server    *HTTPServer
+	settings  *httpSettings
+	pathToken string
+	w         http.ResponseWriter
+	r         *http.Request
+	caller    policy.Caller
+	message   message
 }
 
 // message is decoded as mcp-go decodes it, so that no spelling can be one
@@ -67,6 +71,12 @@ func (e *exchange) run() {
 	if !ok {
 		return
 	}
+	settings := h.enter()
+	leave := sync.OnceFunc(settings.running.leave)
+	defer leave()
+	if !e.readmit(settings, len(body)) {
+		return
+	}
 	// The server reports what is wrong with a message.
 	_ = json.Unmarshal(body, &e.message)
 	if !e.charge() {
@@ -82,10 +92,40 @@ func (e *exchange) run() {
 		// could cancel someone else's call. Hanging up cancels one's own.
 		e.w.WriteHeader(http.StatusAccepted)
 	case e.message.Method == mcp.MethodSubscriptionsListen:
+		leave()
 		e.listen(body, release)
 	default:
-		e.forward(body)
+		e.forward(settings.mcp, body)
 	}
+}
+
+// readmit judges the request again now that it has arrived whole, which can be
+// long after its headers. It then runs wholly under these settings.
+func (e *exchange) readmit(settings *httpSettings, bodyBytes int) bool {
+	var err error
+	identity := auth.Identity{Name: e.caller.Name, Profile: e.caller.Profile}
+	switch {
+	case settings == e.settings:
+		err = settings.Auth.Confirm(e.r, e.pathToken, identity)
+	case !e.server.admitSite(e.w, e.r, settings):
+		return false
+	default:
+		identity, err = settings.Auth.Authenticate(e.r, e.pathToken)
+	}
+	if err != nil {
+		e.server.refuseCredential(e.w, e.r, identity, err)
+		return false
+	}
+	e.settings, e.caller = settings, callerOf(identity)
+	if int64(bodyBytes) > settings.MaxBodyBytes {
+		e.refuseLarge()
+		return false
+	}
+	return true
+}
+
+func (e *exchange) refuseLarge() {
+	e.fail(http.StatusRequestEntityTooLarge, "too_large", "over limits.requestBytes", tooLarge(e.settings.MaxBodyBytes))
 }
 
 func (e *exchange) refuseBusy(err error) {
@@ -99,7 +139,7 @@ func (e *exchange) refuseBusy(err error) {
 }
 
 func (e *exchange) readBody() (body []byte, ok bool) {
-	limit := e.server.options.MaxBodyBytes
+	limit := e.settings.MaxBodyBytes
 	var err error
 	if e.r.ContentLength <= limit {
 		body, err = io.ReadAll(io.LimitReader(e.r.Body, limit+1))
@@ -107,7 +147,7 @@ func (e *exchange) readBody() (body []byte, ok bool) {
 	switch {
 	case e.r.ContentLength > limit || int64(len(body)) > limit:
 		leaveBody(e.w)
-		e.fail(http.StatusRequestEntityTooLarge, "too_large", "over limits.requestBytes", tooLarge(limit))
+		e.refuseLarge()
 	case err != nil:
 		leaveBody(e.w)
 		e.fail(http.StatusBadRequest, "invalid_argument", "incomplete body", "invalid_argument: the request's body did not arrive whole; send it again")
@@ -118,7 +158,7 @@ func (e *exchange) readBody() (body []byte, ok bool) {
 }
 
 func (e *exchange) charge() bool {
-	key, budget := "calls "+e.caller.Name, e.server.options.Rate(e.caller)
+	key, budget := "calls "+e.caller.Name, e.settings.Rate(e.caller)
 	if !e.message.isCall() {
 		key = "overhead " + e.caller.Name
 		budget = policy.Rate{PerMinute: max(budget.PerMinute, overheadPerMinute), Burst: max(budget.Burst, overheadBurst)}
@@ -142,12 +182,12 @@ func (e *exchange) listen(body []byte, releaseSlot func()) {
 	defer release()
 	releaseSlot()
 	_ = http.NewResponseController(e.w).SetWriteDeadline(time.Time{})
-	e.forward(body)
+	e.forward(e.server.subscriptions, body)
 }
 
-func (e *exchange) forward(body []byte) {
+func (e *exchange) forward(to *mcpserver.StreamableHTTPServer, body []byte) {
 	reply := &streamWriter{ResponseWriter: e.w}
-	e.server.mcp.Handle(reply, &mcpserver.HTTPRequest{
+	to.Handle(reply, &mcpserver.HTTPRequest{
 		Method:  http.MethodPost,
 		Header:  e.r.Header,
 		Body:    body,

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/auth"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 )
 
@@ -23,17 +24,11 @@ func (h *HTTPServer) route(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 
-	if !h.sites.allowsHost(r.Host) {
-		h.refusals.stranger(refusalOf(r, "", "forbidden", "Host is not in http.allowedHosts"))
-		refuse(w, http.StatusForbidden)
+	settings := h.settings.Load()
+	if !h.admitSite(w, r, settings) {
 		return
 	}
 	origins := r.Header.Values("Origin")
-	if len(origins) > 1 || len(origins) == 1 && !h.sites.allowsOrigin(origins[0], r.Host) {
-		h.refusals.stranger(refusalOf(r, "", "forbidden", "Origin is not in http.allowedOrigins"))
-		refuse(w, http.StatusForbidden)
-		return
-	}
 	if len(origins) == 1 {
 		w.Header().Set("Access-Control-Allow-Origin", origins[0])
 		w.Header().Set("Access-Control-Expose-Headers", "Retry-After")
@@ -53,8 +48,24 @@ func (h *HTTPServer) route(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers"))
 		w.WriteHeader(http.StatusNoContent)
 	default:
-		h.authenticate(w, r, token)
+		h.authenticate(w, r, token, settings)
 	}
+}
+
+// admitSite refuses a foreign Host or Origin.
+func (h *HTTPServer) admitSite(w http.ResponseWriter, r *http.Request, settings *httpSettings) bool {
+	var reason string
+	switch origins := r.Header.Values("Origin"); {
+	case !settings.sites.allowsHost(r.Host):
+		reason = "Host is not in http.allowedHosts"
+	case len(origins) > 1, len(origins) == 1 && !settings.sites.allowsOrigin(origins[0], r.Host):
+		reason = "Origin is not in http.allowedOrigins"
+	default:
+		return true
+	}
+	h.refusals.stranger(refusalOf(r, "", "forbidden", reason))
+	refuse(w, http.StatusForbidden)
+	return false
 }
 
 func mcpPath(path string) (token string, ok bool) {
@@ -65,18 +76,12 @@ func mcpPath(path string) (token string, ok bool) {
 	return strings.CutPrefix(prefix, "/c/")
 }
 
-func (h *HTTPServer) authenticate(w http.ResponseWriter, r *http.Request, pathToken string) {
+func (h *HTTPServer) authenticate(w http.ResponseWriter, r *http.Request, pathToken string, settings *httpSettings) {
 	// The credential is checked before any budget, so that no number of
 	// failures can keep out a caller who has a good one.
-	identity, err := h.options.Auth.Authenticate(r, pathToken)
+	identity, err := settings.Auth.Authenticate(r, pathToken)
 	if err != nil {
-		if wait, inBudget := h.refusals.stranger(refusalOf(r, identity.Name, "unauthorized", err.Error())); !inBudget {
-			setRetryAfter(w, wait)
-			refuse(w, http.StatusTooManyRequests)
-			return
-		}
-		w.Header().Set("WWW-Authenticate", "Bearer")
-		refuse(w, http.StatusUnauthorized)
+		h.refuseCredential(w, r, identity, err)
 		return
 	}
 	if r.Method != http.MethodPost {
@@ -84,8 +89,21 @@ func (h *HTTPServer) authenticate(w http.ResponseWriter, r *http.Request, pathTo
 		refuse(w, http.StatusMethodNotAllowed)
 		return
 	}
-	caller := policy.Caller{Name: identity.Name, Transport: policy.TransportHTTP, Profile: identity.Profile}
-	(&exchange{server: h, w: w, r: r, caller: caller}).run()
+	(&exchange{server: h, settings: settings, w: w, r: r, pathToken: pathToken, caller: callerOf(identity)}).run()
+}
+
+func callerOf(identity auth.Identity) policy.Caller {
+	return policy.Caller{Name: identity.Name, Transport: policy.TransportHTTP, Profile: identity.Profile}
+}
+
+func (h *HTTPServer) refuseCredential(w http.ResponseWriter, r *http.Request, identity auth.Identity, cause error) {
+	if wait, inBudget := h.refusals.stranger(refusalOf(r, identity.Name, "unauthorized", cause.Error())); !inBudget {
+		setRetryAfter(w, wait)
+		refuse(w, http.StatusTooManyRequests)
+		return
+	}
+	w.Header().Set("WWW-Authenticate", "Bearer")
+	refuse(w, http.StatusUnauthorized)
 }
 
 // refuse answers with a bare status.

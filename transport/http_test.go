@@ -27,6 +27,8 @@ type listener struct {
 	ann, bob  string
 	auditPath string
 	client    *http.Client
+	server    *HTTPServer
+	options   HTTPOptions
 	stop      func() // returns when the server has
 }
 
@@ -44,7 +46,7 @@ func startHTTP(t *testing.T, rate policy.Rate) *listener {
 		t.Fatal(err)
 	}
 	audit := policy.NewAudit(l.auditPath)
-	server, err := NewHTTPServer(l.MCPServer, HTTPOptions{
+	l.options = HTTPOptions{
 		Listen:         "localhost:0",
 		AllowedHosts:   []string{"MCP.example.com"},
 		AllowedOrigins: []string{"https://app.example.com/"},
@@ -52,13 +54,13 @@ func startHTTP(t *testing.T, rate policy.Rate) *listener {
 		Auth:           authenticator,
 		Audit:          audit,
 		Rate:           func(policy.Caller) policy.Rate { return rate },
-	})
-	if err != nil {
+	}
+	if l.server, err = NewHTTPServer(l.MCPServer, l.options); err != nil {
 		t.Fatal(err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	ready, done := make(chan net.Addr, 1), make(chan error, 1)
-	go func() { done <- server.ListenAndServe(ctx, func(address net.Addr) { ready <- address }) }()
+	go func() { done <- l.server.ListenAndServe(ctx, func(address net.Addr) { ready <- address }) }()
 	l.address = receive(t, ready).String()
 	l.stop = sync.OnceFunc(func() {
 		l.client.CloseIdleConnections()
