@@ -9,6 +9,7 @@ import (
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/tools"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 )
@@ -85,6 +86,7 @@ func (s *Server) readResource(ctx context.Context, kind resourceKind, uri string
 		if err != nil {
 			return err
 		}
+		file.Text = markdown.BlankPayload(file.Text)
 		if limit := s.config.Limits.ResultBytes; !tools.Fits(file.Text, limit) {
 			return fault.TooLarge.Errorf("%q is over limits.resultBytes (%d), and a resource has no pages; read it with %s", file.Path, limit, kind.tool)
 		}

@@ -15,6 +15,7 @@ var errUnwritable = errors.New("the new name cannot be written inside a link")
 type note struct{}
 
 func (note) Read(source string) (Content, error) {
+	source = markdown.BlankPayload(source)
 	doc := markdown.Scan(source)
 	return Content{Text: source, Doc: doc, Links: doc.Links}, nil
 }

@@ -25,7 +25,7 @@ func (s *scanner) keepBlock() {
 }
 
 func (d *Doc) blocks() []block {
-	s := scanner{doc: &Doc{Body: d.Body}, text: d.Text, keepBlocks: true}
+	s := scanner{doc: &Doc{Body: d.Body, Payload: d.Payload}, text: d.Text, keepBlocks: true}
 	s.run()
 	return s.blocks
 }

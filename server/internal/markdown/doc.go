@@ -3,6 +3,10 @@
 // Offsets are bytes into the whole text, byte order mark included, and lines
 // count from 1. Nothing is ever re-serialised: an edit replaces spans, so every
 // byte outside them survives.
+//
+// An edit by line number or by literal text is taken at its word. One by heading,
+// block or anchor also keeps the meaning of its neighbours (see placement), and
+// stays clear of the note's tail, which belongs to no section (see Doc.Tail).
 package markdown
 
 import "strings"
@@ -17,8 +21,12 @@ type Doc struct {
 	Tags       []Tag
 	Tasks      []Task
 	Properties Properties
+	Kind       NoteKind
+	Payload    Span // a drawing's picture, which is not scanned; zero if there is none
 
-	frontmatterErr error
+	frontmatterErr    error
+	data, definitions int   // where a plugin's data and the closing definitions start, or len(Text)
+	starts            []int // of the top-level blocks and list items; only from scanBlocks
 }
 
 // Heading is an ATX or an underlined heading.
@@ -54,17 +62,25 @@ type Tag struct {
 
 // Task is a list item that opens with a checkbox.
 type Task struct {
-	Line   int
-	Status rune
-	Span   Span // the first line's text after the checkbox
-	Box    Span // the status character
+	Line     int
+	Status   rune
+	Span     Span // the first line's text after the checkbox
+	Box      Span // the status character
+	Heading  Span // the text of the nearest heading above; empty if there is none
+	Indented bool // its bullet does not start the line, or the quote
 }
 
 // Scan reads a note in time linear in its length. Any text is a valid note.
 func Scan(text string) *Doc {
-	doc := &Doc{Text: text}
-	doc.readFrontmatter()
+	doc := newDoc(text)
 	(&scanner{doc: doc, text: text}).run()
+	return doc
+}
+
+// scanBlocks is Scan without the body's links and tags, which an edit by place does not need.
+func scanBlocks(text string) *Doc {
+	doc := newDoc(text)
+	(&scanner{doc: doc, text: text, skipInline: true}).run()
 	return doc
 }
 

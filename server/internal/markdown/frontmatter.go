@@ -37,6 +37,12 @@ func findFrontmatter(text string) (yaml Span, body int, ok bool) {
 	return Span{}, body, false
 }
 
+// BodyStart returns what Scan would give as Doc.Body.
+func BodyStart(text string) int {
+	_, body, _ := findFrontmatter(text)
+	return body
+}
+
 func (d *Doc) readFrontmatter() {
 	span, body, ok := findFrontmatter(d.Text)
 	if d.Body = body; !ok {

@@ -1,9 +1,6 @@
 package markdown
 
-import (
-	"fmt"
-	"strings"
-)
+import "fmt"
 
 // Insertion says where Insert puts whole lines: by the Heading, the Block or
 // the Anchor, or else in the body.
@@ -19,38 +16,79 @@ func Insert(text string, in Insertion) (string, error) {
 	if in.Content == "" {
 		return "", errNothingToInsert
 	}
-	doc := Scan(text)
+	doc := scanBlocks(text)
+	return doc.withFrontmatter(in.Content, false, func(content string) (string, error) {
+		in.Content = content
+		p, err := in.placement(doc)
+		if err != nil {
+			return "", err
+		}
+		placed, err := doc.place(p)
+		return placed.Text, err
+	})
+}
+
+func (in Insertion) placement(doc *Doc) (placement, error) {
+	at, err := in.offset(doc)
+	if at < 0 {
+		return doc.atEnd(in.Heading, in.Content)
+	}
+	p := placement{content: in.Content, upwards: in.Position == "before", anchored: in.Anchor != ""}
+	if lane, ok := doc.laneAt(at); ok && startsWithItem(in.Content) {
+		if p.content = lane.WithBullet(in.Content); in.Position == "start" {
+			at = lane.Start(doc.Text)
+		}
+	}
+	p.at = Span{at, at}
+	return p, err
+}
+
+// offset returns the line start that the insertion names, or -1 for the end of its section or the body.
+func (in Insertion) offset(doc *Doc) (int, error) {
 	switch {
 	case in.Block != "":
-		return insertByBlock(doc, in)
+		b, err := doc.findBlock(in.Block)
+		if err != nil {
+			return 0, err
+		}
+		return outside(b.lines, in.Position)
 	case in.Anchor != "":
-		matches, err := findLiteral(text, Span{doc.Body, len(text)}, "the body", in.Anchor, false)
+		matches, err := doc.findLiteral(Span{doc.Body, len(doc.Text)}, "the body", in.Anchor, false)
 		if err != nil {
-			return "", err
+			return 0, err
 		}
-		at, err := outside(wholeLines(text, matches[0]), in.Position)
-		if err != nil {
-			return "", err
-		}
-		return insertLines(text, at, in.Content), nil
+		return outside(wholeLines(doc.Text, matches[0]), in.Position)
 	}
-	places := map[string]int{"start": doc.Body, "end": len(text)}
+	places := map[string]int{"start": doc.Body, "end": -1, "": -1}
 	if in.Heading != "" {
 		section, err := doc.Section(in.Heading)
 		if err != nil {
-			return "", err
+			return 0, err
 		}
-		places = map[string]int{
-			"before": section.Heading.Span.Start, "start": section.Body.Start,
-			"end": endOfSection(text, section.Body), "after": section.Body.End,
-		}
+		places["before"], places["start"], places["after"] = doc.above(section.Heading), section.Body.Start, section.Body.End
 	}
-	places[""] = places["end"]
 	at, ok := places[in.Position]
 	if !ok {
-		return "", fmt.Errorf("position %q needs a heading, block or anchor; the body has a start and an end", in.Position)
+		return 0, fmt.Errorf("position %q needs a heading, block or anchor; the body has a start and an end", in.Position)
 	}
-	return insertLines(text, at, doc.apartFromHeading(at, in.Content)), nil
+	return at, nil
+}
+
+// above returns the place before a heading. That of a board's archive or a drawing's data has more lines on top.
+func (d *Doc) above(h Heading) int {
+	if tail := d.Tail(); h.Span.Start >= tail && h.Span.Start == d.firstHeadingFrom(tail) {
+		return endOfText(d.Text, Span{d.Body, tail})
+	}
+	return h.Span.Start
+}
+
+func (d *Doc) firstHeadingFrom(offset int) int {
+	for _, h := range d.Headings {
+		if h.Span.Start >= offset && h.Text != "" {
+			return h.Span.Start
+		}
+	}
+	return -1
 }
 
 func outside(lines Span, position string) (int, error) {
@@ -61,26 +99,4 @@ func outside(lines Span, position string) (int, error) {
 		return lines.End, nil
 	}
 	return 0, fmt.Errorf("position %q lies inside a section or the body; with a block or an anchor use before or after", position)
-}
-
-// insertByBlock adds a blank line if content would otherwise run into the
-// block, which would cost it its id or change what embeds of it show.
-func insertByBlock(doc *Doc, in Insertion) (string, error) {
-	text := doc.Text
-	b, err := doc.findBlock(in.Block)
-	if err != nil {
-		return "", err
-	}
-	at, err := outside(b.lines, in.Position)
-	if err != nil {
-		return "", err
-	}
-	edited := insertLines(text, at, in.Content)
-	if span, err := Scan(edited).Block(b.id); err == nil && span.In(edited) == b.text.In(text) {
-		return edited, nil
-	}
-	if in.Position == "before" {
-		return insertLines(text, at, strings.TrimSuffix(in.Content, "\n")+"\n\n"), nil
-	}
-	return insertLines(text, at, "\n"+in.Content), nil
 }

@@ -12,8 +12,7 @@ type Item struct {
 
 // ScanItems is Scan, and also returns the list items in file order.
 func ScanItems(text string) (*Doc, []Item) {
-	doc := &Doc{Text: text}
-	doc.readFrontmatter()
+	doc := newDoc(text)
 	r := itemReader{}
 	r.scanner = scanner{doc: doc, text: text, afterLine: r.readLine}
 	r.run()

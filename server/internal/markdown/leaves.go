@@ -15,18 +15,29 @@ const (
 	htmlBlock
 	mathBlock
 	commentBlock
+	linkDefinition
 )
 
 // leaf is the open block that holds text.
 type leaf struct {
 	Span
-	kind    leafKind
-	task    bool
-	line    int    // its first line
-	closer  string // the fence, or the text that ends it; "" for HTML that a blank line ends
-	counted int    // how far a paragraph was searched for "$$"
-	inMath  bool   // and whether one was left open
+	kind      leafKind
+	task      bool
+	line      int    // its first line
+	closer    string // the fence, or the text that ends it; "" for HTML that a blank line ends
+	counted   int    // how far a paragraph was searched for "$$"
+	inMath    bool   // and whether one was left open
+	closed    bool   // its closer was found
+	underText bool   // a table directly under a paragraph, where Obsidian does not show it
 }
+
+// verbatim reports whether the leaf takes in any line until it is ended.
+func (l leaf) verbatim() bool {
+	return l.kind == fencedCode || l.kind == htmlBlock || l.kind == mathBlock || l.kind == commentBlock
+}
+
+// unclosed reports whether a finished leaf never met the closer that it needs.
+func (l leaf) unclosed() bool { return l.closer != "" && !l.closed }
 
 // continueVerbatim gives the line to an open leaf in which no block can start.
 func (s *scanner) continueVerbatim() bool {
@@ -51,7 +62,7 @@ func (s *scanner) continueVerbatim() bool {
 	if !s.blank() || s.leaf.kind == commentBlock {
 		s.extendLeaf()
 	}
-	if closes {
+	if s.leaf.closed = closes; closes {
 		s.closeLeaf()
 	}
 	return true
@@ -76,6 +87,7 @@ func (s *scanner) openLeaf(depth int) bool {
 		if ok {
 			s.startLeaf(depth, htmlBlock)
 			if s.leaf.closer = closer; closesHTML(rest, closer) {
+				s.leaf.closed = true
 				s.closeLeaf()
 			}
 		}
@@ -150,7 +162,7 @@ func (s *scanner) openTable() {
 		if len(s.containers) == 0 {
 			s.outer = header
 		}
-		s.leaf = leaf{Span: Span{Start: header}, line: s.line - 1}
+		s.leaf = leaf{Span: Span{Start: header}, line: s.line - 1, underText: true}
 		s.lines = append(s.lines[:0], header)
 	}
 	s.leaf.kind = table
@@ -182,7 +194,7 @@ func (s *scanner) paragraphInMath() bool {
 }
 
 func (s *scanner) startLeaf(depth int, kind leafKind) {
-	s.enter(depth, false)
+	s.startBlock(depth, false)
 	s.leaf = leaf{kind: kind, Span: Span{s.next, s.end}, line: s.line}
 	s.lines = append(s.lines[:0], s.next)
 }
@@ -198,19 +210,35 @@ func (s *scanner) closeLeaf() {
 		return
 	case s.keepBlocks:
 		s.keepBlock()
-	case s.leaf.kind == paragraph:
-		if s.takeDefinitions() {
-			s.scanInline(s.leaf.Span)
+	case s.leaf.kind != paragraph || s.takeDefinitions():
+		s.finishLeaf(s.leaf)
+	}
+	s.leaf.kind = noLeaf
+}
+
+func (s *scanner) finishLeaf(l leaf) {
+	if len(s.containers) == 0 {
+		if l.kind == linkDefinition {
+			s.noteTopLevel(lineStart(s.text, l.Start), true)
+		} else {
+			s.noteTopLevel(l.Start, false)
 		}
-	case s.leaf.kind == heading, s.leaf.kind == commentBlock:
-		s.scanInline(s.leaf.Span)
-	case s.leaf.kind == table:
+	}
+	switch {
+	case s.afterLeaf != nil:
+		if l.kind == heading {
+			l.End = s.end // past any underline
+		}
+		s.afterLeaf(l)
+	case s.skipInline:
+	case l.kind == paragraph, l.kind == heading, l.kind == commentBlock:
+		s.scanInline(l.Span)
+	case l.kind == table:
 		for _, start := range s.lines {
 			end, _ := lineEnd(s.text, start)
 			s.scanInline(Span{start, end})
 		}
 	}
-	s.leaf.kind = noLeaf
 }
 
 // takeDefinitions records the reference definitions that open the paragraph and
@@ -223,6 +251,7 @@ func (s *scanner) takeDefinitions() bool {
 		if !ok {
 			break
 		}
+		s.finishLeaf(leaf{Span: Span{s.leaf.Start, end}, kind: linkDefinition, line: s.leaf.line})
 		if link, internal := markdownLink(text, Span{s.leaf.Start, end}, destination); internal {
 			link.Line, link.Definition = s.leaf.line, true
 			s.doc.Links = append(s.doc.Links, link)

@@ -36,19 +36,6 @@ func endOfText(text string, lines Span) int {
 	return wholeLines(text, trimmed).End
 }
 
-// endOfSection is where text added to a section goes. The Kanban plugin's
-// settings are not part of the last lane, and must stay last in the file.
-func endOfSection(text string, body Span) int {
-	const opener = "\n%% kanban:settings"
-	from := max(body.Start-1, 0)
-	if at := strings.LastIndex(text[from:], opener); at >= 0 && body.End == len(text) {
-		if _, after, closed := strings.Cut(text[from+at+len(opener):], "%%"); closed && strings.TrimSpace(after) == "" {
-			body.End = from + at + 1
-		}
-	}
-	return endOfText(text, body)
-}
-
 // endsLine reports whether what follows text would start a line.
 func endsLine(text string) bool { return len(text) == textStart(text) || text[len(text)-1] == '\n' }
 

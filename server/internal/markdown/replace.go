@@ -20,7 +20,7 @@ type Replacement struct {
 
 // Replace returns the edited text and how many places changed.
 func Replace(text string, r Replacement) (edited string, count int, err error) {
-	doc := Scan(text)
+	doc := scanBlocks(text)
 	target, place := Span{doc.Body, len(text)}, "the body"
 	switch {
 	case r.Heading != "":
@@ -29,7 +29,8 @@ func Replace(text string, r Replacement) (edited string, count int, err error) {
 			return "", 0, err
 		}
 		if r.Find == "" {
-			return replaceLines(text, section.Body, doc.apartFromHeading(section.Body.End, r.Content)), 1, nil
+			edited, err = doc.replaceSection(section, r.Content)
+			return edited, 1, err
 		}
 		target, place = section.Body, "that section"
 	case r.Block != "":
@@ -38,20 +39,28 @@ func Replace(text string, r Replacement) (edited string, count int, err error) {
 			return "", 0, err
 		}
 		if r.Find == "" {
-			return replaceBlock(text, b, r.Content), 1, nil
+			edited, err = doc.replaceBlock(b, r.Content)
+			return edited, 1, err
 		}
 		target, place = b.text, "that block"
 	case r.File:
 		target.Start, place = textStart(text), "the file"
 	}
 	content := fit(text, target.Start, r.Content)
-	if r.Find == "" {
-		if content != "" && !endsLine(text[:target.Start]) {
-			content = lineEnding(text) + content
-		}
+	switch {
+	case r.Find != "":
+	case r.File || content == target.In(text):
 		return Apply(text, Splice{target, content}), 1, nil
+	default:
+		edited, err = doc.withFrontmatter(content, true, func(content string) (string, error) {
+			if content != "" && !endsLine(text[:target.Start]) {
+				content = lineEnding(text) + content
+			}
+			return Apply(text, Splice{target, content}), nil
+		})
+		return edited, 1, err
 	}
-	matches, err := findLiteral(text, target, place, r.Find, r.All)
+	matches, err := doc.findLiteral(target, place, r.Find, r.All)
 	if err != nil {
 		return "", 0, err
 	}
@@ -69,8 +78,9 @@ func Replace(text string, r Replacement) (edited string, count int, err error) {
 const maxGrowth = 64 << 20
 
 // findLiteral finds text as given, or as the file would spell it: with its line
-// endings, or in the other Unicode form.
-func findLiteral(text string, within Span, place, literal string, all bool) ([]Span, error) {
+// endings, or in the other Unicode form. It does not look in a drawing's payload.
+func (d *Doc) findLiteral(within Span, place, literal string, all bool) ([]Span, error) {
+	text := d.Text
 	area, fitted := text[:within.End], matchEndings(text, literal)
 	for _, needle := range []string{fitted, literal, norm.NFC.String(fitted), norm.NFD.String(fitted)} {
 		var matches []Span
@@ -78,6 +88,10 @@ func findLiteral(text string, within Span, place, literal string, all bool) ([]S
 			i := strings.Index(area[from:], needle)
 			if i < 0 {
 				break
+			}
+			if start := from + i; start < d.Payload.End && start+len(needle) > d.Payload.Start {
+				from = min(d.Payload.End, len(area))
+				continue
 			}
 			matches = append(matches, Span{from + i, from + i + len(needle)})
 			if from += i + 1; all { // one match must be unique even among overlapping ones
@@ -98,31 +112,9 @@ func findLiteral(text string, within Span, place, literal string, all bool) ([]S
 	remedy := "read the note again and copy the text exactly"
 	if i := strings.Index(text, fitted); i >= 0 {
 		remedy = fmt.Sprintf("it is outside, on line %d", LineAt(text, i))
+		if i < d.Payload.End && i+len(fitted) > d.Payload.Start {
+			remedy = fmt.Sprintf("it is in the drawing's payload, on line %d, which can be edited only by line", LineAt(text, i))
+		}
 	}
 	return nil, &TargetError{problem: fmt.Sprintf("%.*q is not in %s; %s", maxChoiceLength, literal, place, remedy)}
-}
-
-// replaceBlock keeps the block's id, and a list item's marker unless content brings its own.
-func replaceBlock(text string, b namedBlock, content string) string {
-	content = strings.TrimRight(matchEndings(text, content), "\r\n")
-	if caret := blockIDStart(content); caret >= 0 && strings.EqualFold(content[caret+1:], b.id) {
-		content = strings.TrimRight(content[:caret], " \t\r\n")
-	}
-	if content == "" {
-		return Apply(text, Splice{Span: wholeLines(text, Span{b.text.Start, b.caret + 1})})
-	}
-	target := b.text
-	if firstLine, _, _ := strings.Cut(strings.TrimLeft(content, " \t"), "\n"); b.inItem && listMarker(firstLine) > 0 {
-		content = strings.TrimLeft(content, " \t")
-		target.Start = skip(text, lineStart(text, target.Start), func(c byte) bool { return isBlank(c) || c == '>' })
-	}
-	if target.End == b.caret {
-		content += " "
-	}
-	edited := Apply(text, Splice{target, content})
-	if _, err := Scan(edited).findBlock(b.id); err != nil { // after code, say, an id needs a paragraph of its own
-		eol := lineEnding(text)
-		return Apply(text, Splice{Span{target.Start, b.caret}, content + eol + eol})
-	}
-	return edited
 }

@@ -3,6 +3,7 @@ package markdown
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -23,7 +24,7 @@ type container struct {
 	empty      bool // an item with no content yet ends at a blank line
 	indent     int  // columns by which a line must be indented to stay inside
 	firstBlock int  // index in scanner.blocks
-	marker     Span // of a list item
+	marker     Span
 }
 
 // scanner follows CommonMark's line-by-line block algorithm without building a
@@ -42,7 +43,9 @@ type scanner struct {
 	lines      []int // where the content of each of the leaf's lines starts
 	brackets   []int // scratch space of the inline pass
 
-	afterLine func() // called after each line that is not blank
+	afterLine  func() // called after each line that is not blank
+	afterLeaf  func(leaf)
+	skipInline bool // look for no links and tags, and note where top-level blocks start
 
 	keepBlocks bool
 	blocks     []block
@@ -52,8 +55,23 @@ type scanner struct {
 }
 
 func (s *scanner) run() {
-	s.line = LineAt(s.text, s.doc.Body)
-	for offset := s.doc.Body; offset < len(s.text); s.line++ {
+	body, payload := Span{s.doc.Body, len(s.text)}, s.doc.Payload
+	if s.doc.HasPayload() {
+		s.line = LineAt(s.text, body.Start)
+		s.scanLines(Span{body.Start, payload.Start})
+		body.Start = payload.End
+	}
+	s.line = LineAt(s.text, body.Start)
+	s.scanLines(body)
+	// A link is found at its end, which is after any image in its text.
+	byStart := func(a, b Link) int { return cmp.Compare(a.Span.Start, b.Span.Start) }
+	if !slices.IsSortedFunc(s.doc.Links, byStart) {
+		slices.SortStableFunc(s.doc.Links, byStart)
+	}
+}
+
+func (s *scanner) scanLines(part Span) {
+	for offset := part.Start; offset < part.End; s.line++ {
 		s.start, s.pos, s.column = offset, offset, 0
 		s.end, offset = lineEnd(s.text, offset)
 		s.measure()
@@ -67,11 +85,6 @@ func (s *scanner) run() {
 		}
 	}
 	s.closeTo(0)
-	// A link is found at its end, which is after any image in its text.
-	byStart := func(a, b Link) int { return cmp.Compare(a.Span.Start, b.Span.Start) }
-	if !slices.IsSortedFunc(s.doc.Links, byStart) {
-		slices.SortStableFunc(s.doc.Links, byStart)
-	}
 }
 
 func (s *scanner) scanLine() {
@@ -135,12 +148,12 @@ func (s *scanner) openContainer(depth int) bool {
 	}
 	rest := s.rest()
 	if rest[0] == '>' {
-		s.push(depth, container{kind: quote})
+		s.push(depth, container{kind: quote, marker: Span{s.next, s.next + 1}})
 		s.skipQuoteMarker()
 		return true
 	}
 	if width := footnoteLabel(rest); width > 0 {
-		s.push(depth, container{kind: footnote, indent: 4})
+		s.push(depth, container{kind: footnote, indent: 4, marker: Span{s.next, s.next + width}})
 		s.skipMarker(width)
 		s.skipColumns(s.indent)
 		return true
@@ -173,11 +186,21 @@ func (s *scanner) openTask() bool {
 		return false
 	}
 	status, size := utf8.DecodeRuneInString(rest[1:])
+	var heading Span
+	if n := len(s.doc.Headings); n > 0 {
+		heading = s.doc.Headings[n-1].TextSpan
+	}
+	margin := s.text[s.start:s.containers[len(s.containers)-1].marker.Start]
+	if quoted := strings.LastIndexByte(margin, '>'); quoted >= 0 {
+		margin = strings.TrimPrefix(margin[quoted+1:], " ")
+	}
 	s.doc.Tasks = append(s.doc.Tasks, Task{
-		Line:   s.line,
-		Status: status,
-		Box:    Span{s.next + 1, s.next + 1 + size},
-		Span:   trimSpan(s.text, Span{s.next + width, s.end}),
+		Heading:  heading,
+		Indented: margin != "",
+		Line:     s.line,
+		Status:   status,
+		Box:      Span{s.next + 1, s.next + 1 + size},
+		Span:     trimSpan(s.text, Span{s.next + width, s.end}),
 	})
 	s.next = skip(s.text[:s.end], s.next+width, isBlank)
 	s.startLeaf(len(s.containers), paragraph)
@@ -190,9 +213,31 @@ func (s *scanner) inParagraph(depth int) bool {
 }
 
 func (s *scanner) push(depth int, c container) {
-	s.enter(depth, c.kind == listItem)
+	s.startBlock(depth, c.kind == listItem)
+	if depth == 0 {
+		s.noteTopLevel(s.start, c.kind == footnote)
+	}
 	c.firstBlock = len(s.blocks)
 	s.containers = append(s.containers, c)
+}
+
+// noteTopLevel keeps track of the run of definitions that may end the text.
+func (s *scanner) noteTopLevel(start int, isDefinition bool) {
+	switch d := s.doc; {
+	case start >= d.data:
+	case isDefinition:
+		d.definitions = min(d.definitions, start)
+	default:
+		d.definitions = len(s.text)
+	}
+}
+
+// startBlock is enter for a block that starts on the present line.
+func (s *scanner) startBlock(depth int, item bool) {
+	s.enter(depth, item)
+	if depth == 0 && s.skipInline {
+		s.doc.starts = append(s.doc.starts, s.start)
+	}
 }
 
 // enter makes room for a new block inside the first depth containers.

@@ -39,7 +39,7 @@ func choice(name string, line int) string {
 // Section is a heading and what stands under it, subsections included.
 type Section struct {
 	Heading Heading
-	Body    Span // from the line after the heading up to the next heading that is no deeper
+	Body    Span // from the line after the heading up to the next heading that is no deeper, or the tail
 }
 
 // Section finds a heading by its text, with or without its #s; "A#B" is B under
@@ -74,30 +74,31 @@ func (d *Doc) Section(heading string) (Section, error) {
 }
 
 func (d *Doc) sectionAt(i int) Section {
-	h := d.Headings[i]
-	_, start := lineEnd(d.Text, h.Span.End)
-	section := Section{Heading: h, Body: Span{start, len(d.Text)}}
-	for _, next := range d.Headings[i+1:] {
-		if next.Level <= h.Level {
-			section.Body.End = next.Span.Start
-			break
-		}
+	next := i + 1
+	for next < len(d.Headings) && d.Headings[next].Level > d.Headings[i].Level {
+		next++
 	}
-	return section
+	return Section{d.Headings[i], d.bodyUpTo(i, next)}
 }
 
-// apartFromHeading ends content with a blank line if an underlined heading
-// starts at offset, since the text directly above one becomes part of it.
-func (d *Doc) apartFromHeading(offset int, content string) string {
-	i, found := slices.BinarySearchFunc(d.Headings, offset, func(h Heading, offset int) int { return h.Span.Start - offset })
-	if !found || !strings.Contains(d.Headings[i].Span.In(d.Text), "\n") || strings.TrimSpace(content) == "" {
-		return content
+// bodyUpTo returns the lines between heading i and heading next, or the end of
+// the note. They stop short of a tail, and of the blank lines that set it off.
+func (d *Doc) bodyUpTo(i, next int) Span {
+	_, start := lineEnd(d.Text, d.Headings[i].Span.End)
+	body := Span{start, len(d.Text)}
+	if next < len(d.Headings) {
+		body.End = d.Headings[next].Span.Start
 	}
-	content = strings.TrimSuffix(content, "\n") + "\n"
-	if endOfText(content, Span{0, len(content)}) == len(content) {
-		content += "\n"
+	stops := []int{d.Tail(), d.data, d.Payload.Start}
+	if rule, ok := d.archiveRule(min(next, len(d.Headings)-1)); ok {
+		stops = append(stops, rule)
 	}
-	return content
+	for _, stop := range stops {
+		if stop > d.Headings[i].Span.Start && stop <= body.End && stop < len(d.Text) {
+			body.End = endOfText(d.Text, Span{start, stop})
+		}
+	}
+	return body
 }
 
 // headingParents gives the index of each heading's parent, or -1.
@@ -130,7 +131,11 @@ func (d *Doc) matchHeadings(query string) []int {
 		readings = append(readings, reading{path: path})
 	}
 	parents := d.headingParents()
-	for _, key := range []func(string) string{strings.TrimSpace, foldText, headingKey, keyWithoutID} {
+	forms := []func(string) string{strings.TrimSpace, foldText, headingKey, keyWithoutID}
+	if d.hasLanes() {
+		forms = append(forms, func(text string) string { return headingKey(cardLimit.ReplaceAllString(text, "")) })
+	}
+	for _, key := range forms {
 		keys := make([]string, len(d.Headings))
 		for i, h := range d.Headings {
 			keys[i] = key(h.Text)

@@ -38,28 +38,11 @@ func AddTask(text string, task NewTask) (edited string, line int, err error) {
 			written = Apply(written, insertion(splitTask(written).description, " #"+tag))
 		}
 	}
-	doc, at := Scan(text), len(text)
-	if task.Heading != "" {
-		section, err := doc.Section(task.Heading)
-		if err != nil {
-			return "", 0, err
-		}
-		at = endOfSection(text, section.Body)
-	} else if body := (Span{doc.Body, at}); endOfSection(text, body) < endOfText(text, body) {
-		at = endOfSection(text, body)
-	}
-	written, line = "- [ ] "+written, LineCount(text[:at])+1
-	if endsLine(text) {
+	if written = "- [ ] " + written; endsLine(text) {
 		written += "\n"
 	}
-	// Directly under HTML the line would be part of it, so try a blank line between.
-	for blank, gap := range []string{"", "\n"} {
-		edited = insertLines(text, at, gap+doc.apartFromHeading(at, written))
-		if _, ok := Scan(edited).taskOn(line + blank); ok {
-			return edited, line + blank, nil
-		}
-	}
-	return "", 0, fmt.Errorf("line %d is inside code or a comment that is never closed, so it would not be a task; close that first", line)
+	placed, err := AppendLines(text, written, task.Heading)
+	return placed.Text, placed.Line(), err
 }
 
 // InvalidTag is the error for a name that ValidTag rejects.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
@@ -24,6 +25,7 @@ type noteReadInput struct {
 
 type noteReadResult struct {
 	Path       string              `json:"path"`
+	Kind       markdown.NoteKind   `json:"kind,omitzero"`
 	Content    string              `json:"content"`
 	Revision   string              `json:"revision"`
 	Properties markdown.Properties `json:"properties"`
@@ -54,7 +56,13 @@ var noteRead = Read[noteReadInput, noteReadResult]{
 			return noteReadResult{}, err
 		}
 		doc := markdown.Scan(note.Text)
-		result := noteReadResult{Path: note.Path, Revision: note.Revision, Properties: doc.Properties, TotalLines: markdown.LineCount(note.Text), Warnings: note.Warnings}
+		result := noteReadResult{
+			Path: note.Path, Kind: doc.Kind, Revision: note.Revision, Properties: doc.Properties,
+			TotalLines: markdown.LineCount(note.Text), Warnings: note.Warnings,
+		}
+		if doc.HasPayload() && in.StartLine+in.EndLine == 0 {
+			result.Warnings = append(result.Warnings, payloadNotice(doc))
+		}
 		if err := doc.FrontmatterError(); err != nil {
 			result.Warnings = append(result.Warnings, "the properties cannot be read: "+clip(err.Error(), 200))
 		}
@@ -103,13 +111,31 @@ func (r *noteReadResult) addText(doc *markdown.Doc, in noteReadInput, room int) 
 	if err != nil {
 		return err
 	}
+	text, hidden := span.In(doc.Text), markdown.Span{}
+	if doc.HasPayload() && in.StartLine+in.EndLine == 0 && span.Start <= doc.Payload.Start && doc.Payload.End <= span.End {
+		hidden = doc.Payload
+		text = doc.Text[span.Start:hidden.Start] + doc.Text[hidden.End:span.End]
+	}
 	var offset int
-	if r.Content, offset, r.NextCursor, err = pageText(span.In(doc.Text), r.Revision, in.Cursor, room); err != nil {
+	if r.Content, offset, r.NextCursor, err = pageText(text, r.Revision, in.Cursor, room); err != nil {
 		return err
 	}
-	r.StartLine = markdown.LineAt(doc.Text, span.Start+offset)
-	r.EndLine = r.StartLine + markdown.LineCount(r.Content) - 1
+	lineAt := func(offset int) int {
+		if offset += span.Start; offset >= hidden.Start {
+			offset += hidden.End - hidden.Start
+		}
+		return markdown.LineAt(doc.Text, offset)
+	}
+	r.StartLine = lineAt(offset)
+	if r.EndLine = r.StartLine - 1; markdown.LineCount(r.Content) > 0 {
+		r.EndLine = lineAt(offset + len(r.Content) - 1)
+	}
 	return nil
+}
+
+func payloadNotice(doc *markdown.Doc) string {
+	return fmt.Sprintf("the drawing's payload is left out, and edits keep it; to get it, read with startLine %d and endLine %d",
+		markdown.LineAt(doc.Text, doc.Payload.Start), markdown.LineAt(doc.Text, doc.Payload.End-1))
 }
 
 func (in noteReadInput) span(doc *markdown.Doc, totalLines int) (markdown.Span, error) {

@@ -36,6 +36,9 @@ func (f *File) Text() string {
 func (f *File) SetText(text string) error {
 	view := f.draft.view
 	old := f.Text()
+	if text != old {
+		text = f.preserve(old, text)
+	}
 	switch {
 	case text == old:
 		return nil
@@ -53,6 +56,20 @@ func (f *File) SetText(text string) error {
 		}
 	}
 	return f.setData([]byte(text))
+}
+
+// preserve keeps in a note's new text what its caller was never shown, and warns of other losses.
+func (f *File) preserve(old, edited string) string {
+	if format.Extension(f.path) != Note {
+		return edited
+	}
+	edited, warnings := markdown.Preserve(old, edited)
+	for _, warning := range warnings {
+		if edited != old {
+			f.draft.Warn("%q: %s", f.path, warning)
+		}
+	}
+	return edited
 }
 
 // setData gives the file new bytes, if the draft can afford them.
@@ -91,12 +108,13 @@ func (f *File) hash() string {
 }
 
 func checkFrontmatter(path, old, edited string) error {
-	if !strings.HasPrefix(strings.TrimPrefix(old, "\ufeff"), "---") {
+	head := old[:markdown.BodyStart(old)]
+	block := strings.TrimPrefix(head, "\ufeff")
+	if block == "" || strings.HasSuffix(block, "\n") && strings.HasPrefix(edited, head) {
 		return nil
 	}
-	before := markdown.Scan(old)
-	block := strings.TrimPrefix(old[:before.Body], "\ufeff")
-	if block == "" || before.FrontmatterError() != nil || strings.HasSuffix(block, "\n") && strings.HasPrefix(edited, old[:before.Body]) {
+	before := markdown.Scan(head)
+	if before.FrontmatterError() != nil {
 		return nil
 	}
 	after := markdown.Scan(edited)

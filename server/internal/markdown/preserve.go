@@ -1,0 +1,74 @@
+package markdown
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Preserve is the last look at any new text for a note, however it was made. It
+// puts back a drawing's payload, which callers are not shown and so cannot send,
+// and warns of what else the note would lose.
+func Preserve(old, edited string) (text string, warnings []string) {
+	if mayBe(Drawing, old) {
+		if before := newDoc(old); before.HasPayload() {
+			var warning string
+			if edited, warning = keepPayload(before, edited); warning != "" {
+				warnings = append(warnings, warning)
+			}
+			if now := newDoc(edited); now.HasPayload() && textAfterPayload(now) > textAfterPayload(before) {
+				warnings = append(warnings, "Excalidraw drops text below the drawing's data at its next save; put it above")
+			}
+		}
+	}
+	if mayBe(Board, old) {
+		warnings = append(warnings, boardWarnings(scanBlocks(old), scanBlocks(edited))...)
+	}
+	if strings.Count(edited, "]:") < strings.Count(old, "]:") {
+		warnings = append(warnings, lostDefinitions(old, edited)...)
+	}
+	return edited, warnings
+}
+
+func textAfterPayload(d *Doc) int { return len(strings.TrimSpace(d.Text[d.Payload.End:])) }
+
+func boardWarnings(before, after *Doc) (warnings []string) {
+	if before.Kind != Board || after.Kind != Board {
+		return nil
+	}
+	if before.settingsAreRead() && !after.settingsAreRead() {
+		warnings = append(warnings, "the board's settings no longer end the note, so the Kanban plugin will lose them")
+	}
+	if after.strayLines() > before.strayLines() {
+		warnings = append(warnings, `the Kanban plugin keeps only headings and the first list under each, `+
+			`and drops other text at its next save; write a card as "- [ ] text"`)
+	}
+	return warnings
+}
+
+// lostDefinitions warns of the footnotes and reference links whose definitions an edit removed.
+func lostDefinitions(old, edited string) []string {
+	labels := func(text string) map[string]bool {
+		set := map[string]bool{}
+		for _, d := range definitionsIn(text, Span{BodyStart(text), len(text)}) {
+			set[d.label] = true
+		}
+		return set
+	}
+	before, after := labels(old), labels(edited)
+	var lost []string
+	for piece := range strings.SplitAfterSeq(edited, "]") {
+		open := strings.LastIndexByte(piece, '[')
+		if open < 0 || byteAt(piece, open-1) == '[' {
+			continue
+		}
+		if label := foldText(piece[open:]); before[label] && !after[label] {
+			lost, after[label] = append(lost, label), true
+		}
+	}
+	if lost == nil {
+		return nil
+	}
+	slices.Sort(lost)
+	return []string{fmt.Sprintf("the note still uses %.200s, which this edit leaves with no definition", strings.Join(lost, ", "))}
+}
