@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"runtime"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -64,7 +66,11 @@ func diagnose(ctx context.Context, g *globals, live bool) []server.Check {
 				detail, remedy, _ := strings.Cut(warning, "; ")
 				checks = append(checks, server.Check{Name: "settings", Status: checkWarn, Detail: detail, Remedy: remedy})
 			}
-			checks = append(checks, srv.Diagnose(asCommand(ctx), live)...)
+			if len(l.Config.Vaults) > 1 && g.flags.Vault == "" {
+				checks = append(checks, diagnoseEach(ctx, l, live)...)
+			} else {
+				checks = append(checks, srv.Diagnose(asCommand(ctx), live)...)
+			}
 			checks = append(checks, diagnoseHTTP(l)...)
 			return nil
 		})
@@ -72,6 +78,29 @@ func diagnose(ctx context.Context, g *globals, live bool) []server.Check {
 	if err != nil {
 		checks = append(checks, server.Check{Name: "settings", Status: checkFail, Detail: err.Error(),
 			Remedy: "correct this and run doctor again; the other checks need valid settings"})
+	}
+	return checks
+}
+
+// diagnoseEach checks each of several vaults, and puts its name before each finding.
+func diagnoseEach(ctx context.Context, l loaded, live bool) (checks []server.Check) {
+	if live {
+		return []server.Check{{Name: "vault", Status: checkFail,
+			Detail: "--live writes to a vault, and there are several", Remedy: "choose one with --vault"}}
+	}
+	for _, name := range slices.Sorted(maps.Keys(l.Config.Vaults)) {
+		l.Config.Vault = name
+		var found []server.Check
+		if err := l.withServer(func(srv *server.Server) error {
+			found = srv.Diagnose(asCommand(ctx), false)
+			return nil
+		}); err != nil {
+			found = append(found, server.Check{Name: "settings", Status: checkFail, Detail: err.Error()})
+		}
+		for _, check := range found {
+			check.Detail = name + ": " + check.Detail
+			checks = append(checks, check)
+		}
 	}
 	return checks
 }

@@ -21,6 +21,8 @@ type loaded struct {
 	Options server.Options
 	// Path is the absolute path of the settings file, or "".
 	Path string
+	// Text is what that file held.
+	Text []byte
 	// Untrusted says that the file was found rather than named.
 	Untrusted bool
 	// Token is the capability token from the environment, or "".
@@ -50,16 +52,21 @@ func (g *globals) load() (loaded, error) {
 	return l, err
 }
 
-func (g *globals) read() (loaded, error) {
+func (g *globals) read() (loaded, error) { return g.adopt(settings.Load(g.sources())) }
+
+func (g *globals) sources() settings.Sources {
 	// A client may start the server with neither; settings says so if one is needed.
 	dir, _ := os.Getwd()
 	home, _ := os.UserHomeDir()
-	s, err := settings.Load(settings.Sources{Flags: g.flags, Getenv: os.Getenv, Dir: dir, Home: home})
+	return settings.Sources{Flags: g.flags, Getenv: os.Getenv, Dir: dir, Home: home}
+}
+
+func (g *globals) adopt(s settings.Settings, err error) (loaded, error) {
 	if err != nil {
 		return loaded{}, err
 	}
 	l := loaded{
-		Config: s.Config, Path: s.Path, Untrusted: s.Untrusted, Token: s.Token, Warnings: s.Warnings,
+		Config: s.Config, Path: s.Path, Text: s.Text, Untrusted: s.Untrusted, Token: s.Token, Warnings: s.Warnings,
 		Options: server.Options{
 			Version:  programVersion(),
 			StateDir: s.StateDir,

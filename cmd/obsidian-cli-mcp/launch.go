@@ -59,6 +59,9 @@ func (g *globals) launch(ctx context.Context, l loaded) (launch, error) {
 	err = l.withServer(func(srv *server.Server) error {
 		// A vault that the file names is left to the file, so that editing it still works.
 		inFile := l.Config.Vault != "" && g.flags.Vault == "" && strings.TrimSpace(os.Getenv(settings.EnvVault)) == ""
+		if len(l.Config.Vaults) > 0 && (inFile || l.Config.Vault == "") {
+			return nil // and any of several may be away
+		}
 		_, root, err := srv.Vault(asCommand(ctx))
 		switch {
 		case err != nil && l.Config.Vault != "":

@@ -45,7 +45,9 @@ func fieldNamed(t reflect.Type, name string) (field, bool) {
 
 // restrictsByPresence reports whether leaving the key out permits everything,
 // so that a key with no value must not be taken for an absent one.
-func (f field) restrictsByPresence() bool { return f.name == "allow" || f.name == "next" }
+func (f field) restrictsByPresence() bool {
+	return f.typ.Kind() == reflect.Slice && slices.Contains([]string{"allow", "next", "vaults"}, f.name)
+}
 
 func isDuration(t reflect.Type) bool { return t == reflect.TypeFor[time.Duration]() }
 

@@ -58,6 +58,12 @@ func (b base) anchor(config *server.Config) error {
 	for i := range config.HTTP.Tokens {
 		places = append(places, place{"http.tokens", &config.HTTP.Tokens[i].File, b.path})
 	}
+	for name, folder := range config.Vaults {
+		var err error
+		if config.Vaults[name], err = b.path(folder); err != nil {
+			return fmt.Errorf("vaults.%s: %w", name, err)
+		}
+	}
 	for _, p := range places {
 		var err error
 		if *p.value, err = p.resolve(*p.value); err != nil {

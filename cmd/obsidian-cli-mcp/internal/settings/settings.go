@@ -52,6 +52,8 @@ type Settings struct {
 	Config server.Config
 	// Path is the settings file, or "" if there is none.
 	Path string
+	// Text is what that file held.
+	Text []byte
 	// Untrusted says that the file was held to the limits of a found one.
 	Untrusted bool
 	StateDir  string
@@ -62,12 +64,25 @@ type Settings struct {
 // Load reads and checks the settings. Values that only the server can judge,
 // such as tool names, are left to server.New.
 func Load(src Sources) (Settings, error) {
+	return load(src, func(s *Settings) (err error) {
+		if err := s.locate(src); err != nil || s.Path == "" {
+			return err
+		}
+		if s.Text, err = readFile(s.Path, s.Untrusted); err != nil {
+			return fmt.Errorf("%s: %w", s.Path, err)
+		}
+		return nil
+	})
+}
+
+// load is Load with the file that find gives.
+func load(src Sources, find func(*Settings) error) (Settings, error) {
 	s := Settings{Config: server.DefaultConfig(), Token: src.env(EnvToken)}
 	var err error
 	if s.StateDir, err = src.here().path(src.env(EnvStateDir)); err != nil {
 		return Settings{}, fmt.Errorf("%s: %w", EnvStateDir, err)
 	}
-	if err := s.locate(src); err != nil {
+	if err := find(&s); err != nil {
 		return Settings{}, err
 	}
 	if s.Path != "" {
@@ -121,11 +136,7 @@ func (s *Settings) locate(src Sources) (err error) {
 // loadFile applies the file alone, so that it is judged by what it says and
 // not by what a flag happens to cover.
 func (s *Settings) loadFile(home string) error {
-	data, err := readFile(s.Path, s.Untrusted)
-	if err != nil {
-		return err
-	}
-	if err := apply(&s.Config, rawbytes.Provider(data), parser{}); err != nil {
+	if err := apply(&s.Config, rawbytes.Provider(s.Text), parser{}); err != nil {
 		return err
 	}
 	if err := (base{dir: filepath.Dir(s.Path), home: home}).anchor(&s.Config); err != nil {

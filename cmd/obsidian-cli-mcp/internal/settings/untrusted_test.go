@@ -13,6 +13,7 @@ func TestFoundFileCannotReachOutOfItsRepository(t *testing.T) {
 	for text, key := range map[string]string{
 		"obsidian: {binary: ./run.sh}":  "obsidian.binary",
 		"vault: Notes":                  "vault",
+		"vaults: {home: ~/Notes}":       "vaults",
 		"audit: {path: ~/.profile}":     "audit.path",
 		"eval: {enabled: true}":         "eval.enabled",
 		"<<: {eval: {enabled: true}}":   "eval.enabled",
