@@ -31,6 +31,7 @@ var layers = []string{
 	"@render",
 	"@evaluate",
 	"@vault",
+	"@vault/derived",
 	"@vault/catalog",
 	"@vault/relink",
 	"@vault/settings",
@@ -44,7 +45,7 @@ var layers = []string{
 	"@format",
 	"@query/base @query/dataview @query/tasks",
 	"@query",
-	"@markdown @canvas @moment @media @pdf @template @schema",
+	"@markdown @canvas @moment @media @pdf @embeddings @language @template @schema",
 	"@text @diff @jsregexp @fault",
 }
 

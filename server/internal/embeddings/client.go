@@ -44,8 +44,8 @@ type Failure struct {
 	summary string
 	// Detail is for the owner alone: it may name the endpoint, or quote what was sent.
 	Detail string
-	// Input is set if the endpoint may take other, or shorter, texts.
-	Input bool
+	// input is set if the endpoint may take other, or shorter, texts.
+	input bool
 }
 
 func (f *Failure) Error() string { return f.summary }
@@ -87,31 +87,51 @@ func isLoopback(host string) bool {
 // Model returns the model's name.
 func (c *Client) Model() string { return c.endpoint.Model }
 
-// Embed returns a vector for each text, all of one size. Where the endpoint
-// refuses a batch it tries each text alone, and then shorter: llama.cpp, and at
-// times Ollama, refuse a long input rather than cut it. Every error is a *Failure.
+// Embed returns a vector for each text, all of one size. Every error is a *Failure.
+//
+// llama.cpp, and at times Ollama, refuse a long input rather than cut it. So after
+// a refusal each text is tried alone, and then shorter. One that is refused at any
+// length gets the zero vector, and does not stand in the way of the others.
 func (c *Client) Embed(ctx context.Context, texts ...string) ([]Vector, error) {
-	const shortest = 128 // bytes; every model takes this much
 	vectors, failure := c.request(ctx, texts)
-	switch {
-	case failure == nil:
+	if failure == nil {
 		return vectors, nil
-	case !failure.Input || len(texts) == 1 && len(texts[0]) <= shortest:
+	} else if !failure.input {
 		return nil, failure
-	case len(texts) == 1:
-		return c.Embed(ctx, Clip(texts[0], len(texts[0])/2))
 	}
 	for _, text := range texts {
-		alone, err := c.Embed(ctx, text)
-		if err != nil {
-			return nil, err
+		alone, failure := c.insist(ctx, text)
+		if failure != nil {
+			return nil, failure
 		}
-		if vectors = append(vectors, alone[0]); alone[0].Size() != vectors[0].Size() {
+		if vectors = append(vectors, alone); alone.Size() != vectors[0].Size() {
 			return nil, nonsense("the vectors differ in size")
 		}
 	}
 	return vectors, nil
 }
+
+func (c *Client) insist(ctx context.Context, text string) (Vector, *Failure) {
+	const shortest = 128 // bytes; every model takes this much
+	for ; ; text = Clip(text, len(text)/2) {
+		vectors, failure := c.request(ctx, []string{text})
+		if failure == nil {
+			return vectors[0], nil
+		} else if !failure.input {
+			return nil, failure
+		} else if len(text) <= shortest {
+			break
+		}
+	}
+	vectors, failure := c.request(ctx, []string{Harmless})
+	if failure != nil {
+		return nil, failure // the text was not to blame
+	}
+	return NewVector(make([]float64, vectors[0].Size())), nil
+}
+
+// Harmless is a text that any model takes, and that tells nothing.
+const Harmless = "A short note."
 
 type request struct {
 	Model  string   `json:"model"`
@@ -157,7 +177,7 @@ func (c *Client) request(ctx context.Context, texts []string) ([]Vector, *Failur
 	case status != http.StatusOK:
 		return nil, &Failure{
 			summary: fmt.Sprintf("the embeddings endpoint answered with status %d", status), Detail: said,
-			Input: status == 400 || status == 413 || status == 422 || status == 500,
+			input: status == 400 || status == 413 || status == 422 || status == 500,
 		}
 	case json.Unmarshal(body, &decoded) != nil || len(decoded.Data) == 0:
 		return nil, nonsense(said) // LM Studio answers a wrong path with status 200

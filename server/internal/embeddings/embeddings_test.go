@@ -87,7 +87,9 @@ func TestBadAnswersAreFailuresThatQuoteNothing(t *testing.T) {
 		endpoint.Override(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, body) })
 		_ = fails(t.Context(), "usable vectors")
 	}
-	endpoint.Override(func(w http.ResponseWriter, r *http.Request) { http.Error(w, r.Header.Get("Authorization"), http.StatusUnauthorized) })
+	endpoint.Override(func(w http.ResponseWriter, r *http.Request) {
+		http.Error(w, r.Header.Get("Authorization"), http.StatusUnauthorized)
+	})
 	if detail := fails(t.Context(), "status 401").Detail; detail != "Bearer (the key)\n" {
 		t.Errorf("the detail is %q", detail)
 	}
