@@ -68,7 +68,7 @@ var walkCases = map[string][]string{
 		`{"query":"/zeb|budg/"}`, `{"query":"-nothing","properties":["zebra"]}`, `{"query":"[status]"}`, `{"query":"path:Private OR task:call"}`, `{"query":"budget","folder":"$FOLDER"}`,
 	},
 	"note_read":                 {`{"path":"$NOTE"}`, `{"path":"$NOTE","outline":true}`, `{"date":"2020-01-01"}`},
-	"note_list":                 {`{"extension":"*","properties":["status"]}`, `{"tag":"zebra"}`, `{"recursive":false}`, `{"folder":"$FOLDER"}`},
+	"note_list":                 {`{"extension":"*","properties":["status"]}`, `{"tag":"zebra"}`, `{"recursive":false}`, `{"folders":true}`, `{"folder":"$FOLDER"}`},
 	"vault_tags":                {`{}`, `{"prefix":"z"}`, `{"path":"$NOTE"}`, `{"folder":"$FOLDER"}`},
 	"unresolved_links":          {`{}`, `{"folder":"$FOLDER"}`},
 	"tasks_list":                {`{}`, `{"dueBefore":"2021-01-01"}`, `{"path":"$NOTE"}`, `{"folder":"$FOLDER"}`},

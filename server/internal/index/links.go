@@ -38,6 +38,8 @@ type Unresolved struct {
 	Target  string   `json:"target"`
 	Count   int      `json:"count"`
 	Sources []Source `json:"sources"`
+	// File and Subpath are set if the file is there, but lacks that heading or block.
+	File, Subpath string `json:"-"`
 }
 
 func (v *View) mentioning(names ...string) postings.Set {
@@ -125,19 +127,33 @@ func (n *note) written(l link) string {
 // Unresolved lists the missing files that an area links to, most wanted first,
 // each with its first few sources. Spellings of one target count together.
 func (v *View) Unresolved(area Area, maxSources int) []Unresolved {
+	return v.Broken(area, maxSources, nil)
+}
+
+// Broken is Unresolved, with the links to a subpath that has says their file lacks.
+func (v *View) Broken(area Area, maxSources int, has func(file, subpath string) bool) []Unresolved {
 	var missing []Unresolved
 	places, linker := map[string]int{}, v.resolver.linker()
 	for _, e := range v.entriesIn(area) {
 		n := v.ix.notes[e.id]
 		for _, l := range n.links {
-			if linker.resolve(l.target, n.Path) != "" {
+			file := linker.resolve(l.target, n.Path)
+			if file != "" && (has == nil || l.subpath == nil || has(file, *l.subpath)) {
 				continue
 			}
-			key := strings.TrimSuffix(text.Fold(n.written(l)), ".md")
+			broken := Unresolved{Target: n.written(l), File: file}
+			key := strings.TrimSuffix(text.Fold(broken.Target), ".md")
+			if file != "" {
+				broken.Subpath, key = *l.subpath, file+text.Fold(*l.subpath)
+				if reached, _ := v.resolver.Resolve(broken.Target, ""); reached != file { // as in [[#Goals]]
+					broken.Target = strings.TrimSuffix(file, ".md")
+				}
+				broken.Target += broken.Subpath
+			}
 			at, known := places[key]
 			if !known {
 				at, places[key] = len(missing), len(missing)
-				missing = append(missing, Unresolved{Target: n.written(l)})
+				missing = append(missing, broken)
 			}
 			if missing[at].Count++; missing[at].Count <= maxSources {
 				missing[at].Sources = append(missing[at].Sources, Source{n.Path, int(l.line)})

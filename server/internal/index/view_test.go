@@ -32,7 +32,7 @@ func TestLinks(t *testing.T) {
 		{"Plan.md", "#Goals", "Plan.md", 2, true}, {"Plan", "", "Plan.md", 3, false}, {"n.md", "", "", 4, true},
 	})
 	equal(t, "mentioning", v.Mentioning("PLAN.md"), []string{"a/Plan.md", "a/n.md", "b.base", "c.canvas"})
-	equal(t, "unresolved", v.Unresolved(Area{}, 1), []Unresolved{{"Gone", 2, []Source{{"Plan.md", 2}}}, {"n.md", 1, []Source{{"c.canvas", 4}}}})
+	equal(t, "unresolved", v.Unresolved(Area{}, 1), []Unresolved{{Target: "Gone", Count: 2, Sources: []Source{{"Plan.md", 2}}}, {Target: "n.md", Count: 1, Sources: []Source{{"c.canvas", 4}}}})
 	equal(t, "orphans", v.Orphans(), []string{"Lone.md", "a/n.md", "c.canvas"})
 	equal(t, "dead ends", v.DeadEnds(), []string{"Lone.md", "a/Plan.md"})
 	route, _ := v.Route(background, "map.png", "a/Plan.md", 9)

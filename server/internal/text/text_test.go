@@ -1,6 +1,9 @@
 package text
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 func TestFoldIgnoresCaseAndFormButNotAccents(t *testing.T) {
 	if Fold("CAFE\u0301\u00a0Noir") != Fold("caf\u00e9 noir") || Fold("caf\u00e9") == Fold("cafe") {
@@ -22,5 +25,20 @@ func TestParseWikilink(t *testing.T) {
 	}
 	if _, ok := ParseWikilink("Plan]]"); ok {
 		t.Error("a name without both brackets is no link")
+	}
+}
+
+func TestOnlyNearMissesAreSuggested(t *testing.T) {
+	var names NameList
+	for _, name := range []string{"Project plan", "Plan", "2027-01-03", "Budget", "Cat"} {
+		names.Add(name, name)
+	}
+	for name, want := range map[string][]string{
+		"plna": {"Plan"}, "PLAN": {"Plan", "Project plan"}, "Budjet": {"Budget"}, "2027.01.03": {"2027-01-03"},
+		"2027-01-04": nil, "Dog": nil, "Meeting": nil,
+	} {
+		if got := names.Near(name); !slices.Equal(got, want) {
+			t.Errorf("%q: got %q, want %q", name, got, want)
+		}
 	}
 }

@@ -21,12 +21,15 @@ type noteListInput struct {
 	Extension     string   `json:"extension,omitzero" doc:"Default md; * for all files"`
 	ModifiedAfter string   `json:"modifiedAfter,omitzero" doc:"RFC 3339 time, or a date"`
 	Sort          string   `json:"sort,omitzero" enum:"path,modified"`
-	Properties    []string `json:"properties,omitzero" doc:"Names of properties to include"`
+	Properties    []string `json:"properties,omitzero" doc:"Properties to include; * for all"`
+	Folders       bool     `json:"folders,omitzero" doc:"List the folder tree instead"`
+	Depth         int      `json:"depth,omitzero" min:"1" doc:"Of folders"`
 	Paging
 }
 
 type noteListResult struct {
-	Notes []listedFile `json:"notes"`
+	Notes   []listedFile `json:"notes,omitzero"`
+	Folders []folderSize `json:"folders,omitzero"`
 	Page
 }
 
@@ -59,6 +62,12 @@ var noteList = Read[noteListInput, noteListResult]{
 		}
 		if filter.Folder, err = c.Folder(ctx, in.Folder); err != nil {
 			return result, err
+		}
+		if in.Folders {
+			return in.listFolders(ctx, c, filter)
+		}
+		if in.Depth > 0 {
+			return result, fault.InvalidArgument.Errorf("depth is for folders; for the files of one level, set recursive to false")
 		}
 		var (
 			notes []listedFile

@@ -22,7 +22,7 @@ type vaultOverviewResult struct {
 	Vault      string           `json:"vault"`
 	Backend    string           `json:"backend"`
 	Counts     vaultCounts      `json:"counts"`
-	Folders    []overviewFolder `json:"folders"`
+	Folders    []folderSize     `json:"folders"`
 	Tags       []index.TagCount `json:"tags"`
 	Properties []index.Count    `json:"properties"`
 	Recent     []listedFile     `json:"recent"`
@@ -41,11 +41,6 @@ type vaultCounts struct {
 	Properties  int `json:"properties"`
 	Templates   int `json:"templates"`
 	OpenTasks   int `json:"openTasks"`
-}
-
-type overviewFolder struct {
-	Path  string `json:"path"`
-	Files int    `json:"files"`
 }
 
 type dailyOverview struct {
@@ -129,15 +124,15 @@ func (r *vaultOverviewResult) survey(v *index.View, templatesFolder string, room
 }
 
 // mainFolders keeps top-level folders before deeper ones, and large before small, in order of path.
-func mainFolders(folders []index.Count) []overviewFolder {
+func mainFolders(folders []index.Count) []folderSize {
 	slices.SortStableFunc(folders, func(a, b index.Count) int {
 		return cmp.Or(strings.Count(a.Name, "/")-strings.Count(b.Name, "/"), b.Count-a.Count)
 	})
-	var kept []overviewFolder
+	var kept []folderSize
 	for _, folder := range folders[:min(len(folders), overviewFolders)] {
-		kept = append(kept, overviewFolder{folder.Name, folder.Count})
+		kept = append(kept, folderSize{folder.Name, folder.Count})
 	}
-	slices.SortFunc(kept, func(a, b overviewFolder) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortFunc(kept, func(a, b folderSize) int { return strings.Compare(a.Path, b.Path) })
 	return kept
 }
 

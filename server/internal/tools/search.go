@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
@@ -22,7 +23,7 @@ type vaultSearchInput struct {
 	Folder        string   `json:"folder,omitzero"`
 	CaseSensitive bool     `json:"caseSensitive,omitzero"`
 	Sort          string   `json:"sort,omitzero" enum:"relevance,modified,path"`
-	Properties    []string `json:"properties,omitzero" doc:"Names of properties to include"`
+	Properties    []string `json:"properties,omitzero" doc:"Properties to include; * for all"`
 	Paging
 }
 
@@ -114,6 +115,9 @@ func chosenProperties(v *index.View, path string, names []string) markdown.Prope
 		return nil
 	}
 	all, chosen := v.Properties(path), markdown.Properties{}
+	if slices.Contains(names, "*") {
+		return append(chosen, all...)
+	}
 	for _, name := range names {
 		if _, repeated := chosen.Get(name); !repeated {
 			if value, ok := all.Get(name); ok {

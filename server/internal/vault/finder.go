@@ -1,16 +1,12 @@
 package vault
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
-
-	"github.com/agnivade/levenshtein"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
@@ -131,39 +127,16 @@ func (f finder) missing(ctx context.Context, name, extension string, instead sto
 
 // suggest names the few paths that are spelt most like wanted.
 func suggest(wanted string, paths []string) string {
-	stem := func(file string) string {
-		name := path.Base(file)
-		if format.Known(name) {
-			name = strings.TrimSuffix(name, path.Ext(name))
-		}
-		return text.Fold(strings.TrimSpace(name))
-	}
-	type suggestion struct {
-		path     string
-		distance int
-	}
-	var near []suggestion
-	name := stem(wanted)
-	tolerance := min(max(2, len(name)/3), 8)
+	var names text.NameList
 	for _, candidate := range paths {
-		other, distance := stem(candidate), tolerance+1
-		if max(len(other)-len(name), len(name)-len(other)) <= tolerance {
-			distance = levenshtein.ComputeDistance(name, other)
-		}
-		if len(name) > 2 && strings.Contains(other, name) {
-			distance = min(distance, tolerance)
-		}
-		if distance <= tolerance && distance < len(name) {
-			near = append(near, suggestion{candidate, distance})
-		}
+		names.Add(format.Stem(candidate), candidate)
 	}
+	near := names.Near(format.Stem(wanted))
 	if len(near) == 0 {
 		return "call note_list or vault_search to find what there is"
 	}
-	slices.SortStableFunc(near, func(a, b suggestion) int { return cmp.Compare(a.distance, b.distance) })
-	var quoted []string
-	for _, s := range near[:min(len(near), 3)] {
-		quoted = append(quoted, fmt.Sprintf("%q", s.path))
+	for i, candidate := range near {
+		near[i] = strconv.Quote(candidate)
 	}
-	return "did you mean " + strings.Join(quoted, " or ") + "?"
+	return "did you mean " + strings.Join(near, " or ") + "?"
 }

@@ -162,8 +162,19 @@ func (v *View) Folder(ctx context.Context, name string) (string, error) {
 	if found.Kind == store.Folder {
 		return found.Path, nil
 	}
-	reachable := slices.DeleteFunc(slices.Clone(known), func(folder string) bool { return !v.guard.Visible(folder) })
-	return "", fault.NotFound.Errorf("there is no folder %q; %s", folder, suggest(folder, reachable))
+	return "", fault.NotFound.Errorf("there is no folder %q; %s", folder, suggest(folder, v.knownFolders()))
+}
+
+// Folders returns the visible folders, sorted. It always sweeps, since the index hears only of files.
+func (v *View) Folders(ctx context.Context) ([]string, error) {
+	if err := v.refresh(ctx, 0); err != nil {
+		return nil, err
+	}
+	return v.knownFolders(), nil
+}
+
+func (v *View) knownFolders() []string {
+	return slices.DeleteFunc(slices.Clone(v.vault.catalog.Folders().All), func(folder string) bool { return !v.guard.Visible(folder) })
 }
 
 // Find returns the file that name means to a read tool: a path with or without

@@ -1,0 +1,78 @@
+package text
+
+import (
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// NameList finds, among many names, the few that a mistyped one may have meant.
+type NameList struct{ names []listedName }
+
+type listedName struct {
+	spelling
+	meaning string
+}
+
+type spelling struct {
+	folded  string
+	digits  string
+	length  int    // in characters
+	letters uint64 // a bit for each character, which rules out most pairs at once
+}
+
+func spell(name string) spelling {
+	s := spelling{folded: Fold(strings.TrimSpace(name))}
+	for _, r := range s.folded {
+		if s.length, s.letters = s.length+1, s.letters|1<<(r%61); '0' <= r && r <= '9' && len(s.digits) < 32 {
+			s.digits += string(r)
+		}
+	}
+	return s
+}
+
+// Add lists a name, and what to suggest for it.
+func (l *NameList) Add(name, meaning string) {
+	l.names = append(l.names, listedName{spell(name), meaning})
+}
+
+// Near returns the meanings of at most three near misses, the nearest first.
+// A name with other digits is none: it is another day's, or another volume's.
+func (l *NameList) Near(name string) []string {
+	const most = 3
+	type suggestion struct {
+		meaning  string
+		distance int
+	}
+	var near []suggestion
+	wanted := spell(name)
+	tolerance := min(max(2, wanted.length/4), 4, wanted.length/2)
+	for i := range l.names {
+		if distance := wanted.distance(&l.names[i].spelling, tolerance); distance <= tolerance {
+			near = append(near, suggestion{l.names[i].meaning, distance})
+		}
+	}
+	slices.SortStableFunc(near, func(a, b suggestion) int { return a.distance - b.distance })
+	var meanings []string
+	for _, s := range near {
+		if len(meanings) < most && !slices.Contains(meanings, s.meaning) {
+			meanings = append(meanings, s.meaning)
+		}
+	}
+	return meanings
+}
+
+// distance counts the slips between two names. A longer name that holds this one is at the tolerance.
+func (s *spelling) distance(other *spelling, tolerance int) int {
+	distance := tolerance + 1
+	missing, extra := bits.OnesCount64(s.letters&^other.letters), bits.OnesCount64(other.letters&^s.letters)
+	if max(missing, extra, s.length-other.length, other.length-s.length) <= tolerance && s.digits == other.digits {
+		distance = levenshtein.ComputeDistance(s.folded, other.folded)
+	}
+	if missing == 0 && s.length > 2 && strings.Contains(other.folded, s.folded) {
+		distance = min(distance, tolerance)
+	}
+	return distance
+}
