@@ -45,7 +45,7 @@ var layers = []string{
 	"@format",
 	"@query/base @query/dataview @query/tasks",
 	"@query",
-	"@markdown @canvas @moment @media @pdf @embeddings @language @template @schema",
+	"@markdown @canvas @moment @media @pdf @embeddings @language @periodic @scripts @template @schema",
 	"@text @diff @jsregexp @fault",
 }
 

@@ -18,6 +18,8 @@ type Config struct {
 	VaultPaths map[string]policy.Paths `json:"vaultPaths,omitzero" doc:"Further rules for one vault, by its name"`
 	Delete     DeleteConfig            `json:"delete" doc:"What deleting does"`
 	Eval       EvalConfig              `json:"eval" doc:"The obsidian_eval tool"`
+	Scripts    string                  `json:"scripts" enum:"allow,refuse" doc:"Whether a write may add JavaScript that a plugin would run"`
+	Locale     LocaleConfig            `json:"locale" doc:"What Obsidian keeps outside the vault; Calendar's own settings win"`
 	Imports    ImportsConfig           `json:"imports" doc:"Bringing files into the vault"`
 	Git        GitConfig               `json:"git" doc:"Recording changes in the vault's git repository"`
 	Workflow   WorkflowConfig          `json:"workflow" doc:"The states of note_transition"`
@@ -43,6 +45,12 @@ type DeleteConfig struct {
 // EvalConfig switches obsidian_eval.
 type EvalConfig struct {
 	Enabled bool `json:"enabled" doc:"Offer obsidian_eval on stdio; it runs any JavaScript inside the app"`
+}
+
+// LocaleConfig says how the app writes dates.
+type LocaleConfig struct {
+	Language  string `json:"language" doc:"Obsidian's language, such as de or en-gb"`
+	WeekStart string `json:"weekStart" doc:"The first day of the week, such as monday; by default the language's"`
 }
 
 // ImportsConfig confines the import tools.
@@ -123,6 +131,7 @@ type Profile struct {
 	Paths      policy.Paths            `json:"paths,omitzero" doc:"Rules that hold beside the top level's"`
 	Vaults     []string                `json:"vaults,omitzero" doc:"The vaults that it may use; by default only the default one"`
 	VaultPaths map[string]policy.Paths `json:"vaultPaths,omitzero" doc:"Further rules for one vault, by its name"`
+	Scripts    string                  `json:"scripts,omitzero" enum:"allow,refuse" doc:"refuse holds even where the top level allows"`
 	RateLimit  policy.Rate             `json:"rateLimit,omitzero" doc:"A budget below the top level's"`
 }
 
@@ -134,6 +143,7 @@ func DefaultConfig() Config {
 		Obsidian:  ObsidianConfig{Timeout: 15 * time.Second},
 		Paths:     policy.Paths{Blocked: []string{"Trash"}},
 		Delete:    DeleteConfig{Mode: "trash"},
+		Scripts:   "allow",
 		Imports:   ImportsConfig{MaxBytes: 25 << 20, Collision: "increment"},
 		Workflow:  WorkflowConfig{Property: "status"},
 		Journal:   JournalConfig{MaxAge: 720 * time.Hour, MaxBytes: 512 << 20},

@@ -15,6 +15,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/tools"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/settings"
 )
 
 // callTimeout ends a read, or the planning of a write, before a tunnel would give up on it.
@@ -170,7 +171,9 @@ func (s *Server) callFor(ctx context.Context, w *work) (*tools.Call, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &tools.Call{View: opened.View(w.caller, w.grant.guard), Grant: &w.grant.Grant}, nil
+	view := opened.View(w.caller, w.grant.guard)
+	view.RefusesScripts, view.OutsideLocale = w.grant.refusesScripts, settings.Locale(s.config.Locale)
+	return &tools.Call{View: view, Grant: &w.grant.Grant}, nil
 }
 
 // bounded gives any error a code and a length that fits a result.

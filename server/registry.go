@@ -28,6 +28,8 @@ type grant struct {
 	guard  *policy.Guard
 	rate   policy.Rate
 	vaults vaultChoice
+
+	refusesScripts bool
 }
 
 // localRate only stops a runaway loop; no agent comes near it.
@@ -72,6 +74,7 @@ func newRegistry(config Config, vault, ceiling string, private []string) (*regis
 		r.local.HostFiles[name] = true
 	}
 	everyone := &grant{Grant: tools.Grant{Options: options, Tools: maps.Clone(allowed)}, guard: guard, rate: config.RateLimit}
+	r.local.refusesScripts, everyone.refusesScripts = config.Scripts == "refuse", config.Scripts == "refuse"
 	maps.DeleteFunc(everyone.Tools, func(_ string, tool *tools.Tool) bool { return tool.Local })
 	if r.local.vaults = chooseAmong(config.vaultNames(), byDefault); len(config.Vaults) == 0 {
 		r.local.vaults = chooseAmong([]string{byDefault}, byDefault)
@@ -114,6 +117,7 @@ func (r *registry) narrow(top *grant, key string, profile Profile) (*grant, erro
 	if profile.Vaults != nil {
 		narrowed.vaults = chooseAmong(profile.Vaults, top.vaults.usual)
 	}
+	narrowed.refusesScripts = top.refusesScripts || profile.Scripts == "refuse"
 	narrowed.rate = policy.Rate{
 		PerMinute: min(top.rate.PerMinute, cmp.Or(profile.RateLimit.PerMinute, top.rate.PerMinute)),
 		Burst:     min(top.rate.Burst, cmp.Or(profile.RateLimit.Burst, top.rate.Burst)),

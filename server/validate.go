@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/moment"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 )
 
@@ -32,6 +34,8 @@ func (c Config) validate() error {
 		atLeast("limits.requestBytes", c.Limits.RequestBytes, 1),
 		atLeast("rateLimit.perMinute", c.RateLimit.PerMinute, 1),
 		atLeast("rateLimit.burst", c.RateLimit.Burst, 1),
+		oneOf("scripts", cmp.Or(c.Scripts, "allow"), "allow", "refuse"),
+		c.Locale.validate(),
 		c.Workflow.validate(),
 		c.validateVaults(),
 		fromVaultRoot("paths", c.Paths),
@@ -42,6 +46,7 @@ func (c Config) validate() error {
 			errs = append(errs, errors.New("profiles: a profile has no name, so it would apply to nobody; name it"))
 		}
 		errs = append(errs, fromVaultRoot("profiles."+name+".paths", c.Profiles[name].Paths))
+		errs = append(errs, oneOf("profiles."+name+".scripts", cmp.Or(c.Profiles[name].Scripts, "allow"), "allow", "refuse"))
 	}
 	for i, token := range c.HTTP.Tokens {
 		errs = append(errs, knownProfile(fmt.Sprintf("http.tokens[%d].profile", i), token.Profile, profiles))
@@ -50,6 +55,20 @@ func (c Config) validate() error {
 		errs = append(errs, knownProfile(fmt.Sprintf("http.access.identities[%d].profile", i), identity.Profile, profiles))
 	}
 	return errors.Join(errs...)
+}
+
+func (l LocaleConfig) validate() error {
+	if _, known := moment.Lookup(l.Language); l.Language != "" && !known {
+		var names []string
+		for _, locale := range moment.Locales() {
+			names = append(names, locale.Name)
+		}
+		return oneOf("locale.language", l.Language, names...)
+	}
+	if l.WeekStart == "" {
+		return nil
+	}
+	return oneOf("locale.weekStart", strings.ToLower(l.WeekStart), "sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
 }
 
 func (w WorkflowConfig) validate() error {

@@ -75,6 +75,9 @@ func (in *inline) codeSpan(i int) int {
 	}
 	for start, n := in.backticks(after); n > 0; start, n = in.backticks(start + n) {
 		if n == length {
+			if in.code != nil {
+				in.code.addSpan(in, Span{i, start + n}, length)
+			}
 			return start + n
 		}
 	}

@@ -49,6 +49,9 @@ func (s *scanner) continueVerbatim() bool {
 		}
 	case fencedCode:
 		closes = s.indent < 4 && strings.HasPrefix(s.rest(), s.leaf.closer) && isRun(s.rest(), 3)
+		if s.code != nil && !closes {
+			s.code.addLine(s)
+		}
 	case htmlBlock:
 		if s.leaf.closer == "" && s.blank() {
 			return false
@@ -81,6 +84,9 @@ func (s *scanner) openLeaf(depth int) bool {
 		}
 		s.startLeaf(depth, fencedCode)
 		s.leaf.closer = rest[:n]
+		if s.code != nil {
+			s.code.openFence(s, rest[n:])
+		}
 		return true
 	case '<':
 		closer, ok := opensHTML(rest, s.leaf.kind == paragraph)
@@ -212,6 +218,9 @@ func (s *scanner) closeLeaf() {
 		s.keepBlock()
 	case s.leaf.kind != paragraph || s.takeDefinitions():
 		s.finishLeaf(s.leaf)
+		if s.code != nil {
+			s.code.closeLeaf(s)
+		}
 	}
 	s.leaf.kind = noLeaf
 }

@@ -152,15 +152,6 @@ func TestFormatLink(t *testing.T) {
 	}
 }
 
-func TestExpandTemplate(t *testing.T) {
-	echo := func(name string) func(string) string { return func(f string) string { return name + "(" + f + ")" } }
-	got := markdown.ExpandTemplate("{{title}} {{ Date }} {{date:YYYY}} {{time:HH:mm}} {{{date}}} {{x}} <% a %> }} {{",
-		markdown.TemplateValues{Title: "{{date}}", Date: echo("d"), Time: echo("t")})
-	if want := "{{date}} d() d(YYYY) t(HH:mm) {d()} {{x}} <% a %> }} {{"; got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
-}
-
 func FuzzScan(f *testing.F) {
 	for _, c := range scanCases {
 		f.Add([]byte(c.note))
@@ -197,7 +188,6 @@ func FuzzScan(f *testing.F) {
 		_, _, _ = markdown.Replace(note, markdown.Replacement{Block: "id", Content: "- x"})
 		_, _ = markdown.Insert(note, markdown.Insertion{Block: "id", Content: "x"})
 		_, _, _ = markdown.RenameTag(note, "a", "true")
-		markdown.ExpandTemplate(note, markdown.TemplateValues{})
 	})
 }
 

@@ -47,6 +47,8 @@ type scanner struct {
 	afterLeaf  func(leaf)
 	skipInline bool // look for no links and tags, and note where top-level blocks start
 
+	code *codeFinder // nil but for FindCode
+
 	keepBlocks bool
 	blocks     []block
 	outer      int  // start of the present top-level list, quote or leaf

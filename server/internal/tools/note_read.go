@@ -13,8 +13,9 @@ import (
 )
 
 type noteReadInput struct {
-	Path      string `json:"path,omitzero" doc:"A path, or a name as in a wikilink"`
-	Date      string `json:"date,omitzero" doc:"Instead of path, a daily note: ISO date, today, yesterday or tomorrow"`
+	Path string `json:"path,omitzero" doc:"A path, or a name as in a wikilink"`
+	Date string `json:"date,omitzero" doc:"Instead of path, a periodic note: ISO date, today, yesterday or tomorrow"`
+	Periodic
 	Heading   string `json:"heading,omitzero" doc:"Only this section; A#B is B under A"`
 	Block     string `json:"block,omitzero" doc:"Only the block with this id"`
 	StartLine int    `json:"startLine,omitzero" min:"1"`
@@ -88,22 +89,13 @@ func (in noteReadInput) read(ctx context.Context, c *Call) (vault.Text, error) {
 	if (in.Path == "") == (in.Date == "") {
 		return vault.Text{}, fault.InvalidArgument.Errorf(`give either "path", such as Projects/Plan.md, or "date" for a daily note`)
 	}
-	if in.Path != "" {
-		return c.Read(ctx, in.Path, vault.Note)
+	switch {
+	case in.Path == "":
+		return in.Periodic.read(ctx, c, in.Date)
+	case in.Period != "":
+		return vault.Text{}, fault.InvalidArgument.Errorf("period goes with date; leave it out when giving path")
 	}
-	day, err := ParseDay(in.Date)
-	if err != nil {
-		return vault.Text{}, err
-	}
-	path, err := dailyPath(ctx, c.Settings, day)
-	if err != nil {
-		return vault.Text{}, err
-	}
-	note, err := c.ReadPath(ctx, path, vault.Note)
-	if fault.Is(err, fault.NotFound) {
-		err = fault.NotFound.Errorf("there is no daily note %q; daily_open or daily_append creates it", path)
-	}
-	return note, err
+	return c.Read(ctx, in.Path, vault.Note)
 }
 
 func (r *noteReadResult) addText(doc *markdown.Doc, in noteReadInput, room int) error {

@@ -1,8 +1,12 @@
 package tools
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
@@ -24,7 +28,7 @@ type noteCreateInput struct {
 	Name       string      `json:"name,omitzero" doc:"Title; alone, it goes where the vault puts new notes"`
 	Path       string      `json:"path,omitzero" doc:"Instead of name, the whole path"`
 	Folder     string      `json:"folder,omitzero"`
-	Content    string      `json:"content,omitzero" doc:"Markdown; follows the template"`
+	Content    *string     `json:"content,omitzero" doc:"Markdown; follows the template"`
 	Properties propertySet `json:"properties,omitzero" doc:"Frontmatter: any names, typed values"`
 	Template   string      `json:"template,omitzero" doc:"A template's name or path"`
 	Date       string      `json:"date,omitzero" doc:"The template's {{date}}; default today"`
@@ -49,8 +53,12 @@ var noteCreate = Edit[noteCreateInput]{
 		if err := markdown.Scan(text).FrontmatterError(); err != nil {
 			d.Warn("Obsidian will not read this note's properties: %s", clip(err.Error(), 200))
 		}
+		if trimmed := withoutLeadingLines(text); trimmed != text {
+			d.Warn("Obsidian will not read this note's properties: a blank line comes before their --- line; remove it")
+		}
+		emptying := in.checkNotEmptying(ctx, d, name)
 		_, err = d.Create(ctx, name, vault.Note, []byte(text), in.Overwrite)
-		return err
+		return cmp.Or(err, emptying)
 	},
 }
 
@@ -77,29 +85,115 @@ func (in noteCreateInput) destination(ctx context.Context, d *Draft) (string, er
 	return folder + "/" + name, nil
 }
 
+// checkNotEmptying refuses a call that has most likely lost its content on the way.
+func (in noteCreateInput) checkNotEmptying(ctx context.Context, d *Draft, name string) error {
+	if !in.Overwrite || in.Content != nil || in.Template != "" || len(in.Properties.Properties) > 0 {
+		return nil
+	}
+	spelt, exists, _ := d.Exists(ctx, notePath(name)) // Create explains what is wrong with the name
+	if !exists {
+		return nil
+	}
+	if old, err := d.Read(ctx, spelt, vault.Note); err == nil && old.Text == "" {
+		return nil
+	}
+	return fault.InvalidArgument.Errorf(`overwrite with no content, template or properties would empty %q; give the new content, or content "" to empty it`, spelt)
+}
+
+func notePath(name string) string {
+	cleaned, _ := vault.Clean(name)
+	if format.Extension(cleaned) != vault.Note {
+		return cleaned + vault.Note
+	}
+	return cleaned
+}
+
+// text puts the template, the content and the properties together, under one frontmatter block.
 func (in noteCreateInput) text(ctx context.Context, d *Draft, name string) (string, error) {
 	day, err := ParseDay(in.Date)
 	if err != nil {
 		return "", err
 	}
-	text := in.Content
-	if in.Template != "" {
-		if format.Extension(name) != vault.Note {
-			name += vault.Note
+	var content string
+	if in.Content != nil {
+		content = *in.Content
+	}
+	if in.Template != "" || len(in.Properties.Properties) > 0 {
+		content = withoutLeadingLines(content)
+	}
+	own := markdown.Scan(content)
+	start, err := in.template(ctx, d, notePath(name), day, own)
+	if err != nil {
+		return "", err
+	}
+	if start != "" {
+		content, err = underTemplate(start, own)
+	}
+	if err == nil && len(in.Properties.Properties) > 0 {
+		content, err = markdown.SetProperties(content, in.Properties.Properties)
+	}
+	return content, noteFault(err)
+}
+
+// template returns the filled template that was asked for or, for an empty new note, Templater's for its folder.
+func (in noteCreateInput) template(ctx context.Context, d *Draft, path string, day time.Time, own *markdown.Doc) (string, error) {
+	if in.Template == "" {
+		if own.Text[own.Body:] != "" {
+			return "", nil
 		}
-		if text, err = fromTemplate(ctx, d, in.Template, name, day); err != nil {
+		if _, exists, err := d.Exists(ctx, path); exists || err != nil {
+			return "", nil // Create says what is wrong, if anything is
+		}
+	}
+	locale, err := d.Locale(ctx)
+	if err != nil {
+		return "", err
+	}
+	note := newNote{path: path, properties: slices.Concat(in.Properties.Properties, own.Properties)}
+	if note.variables, err = coreVariables(ctx, d, path, day, locale); err != nil {
+		return "", err
+	}
+	if in.Template == "" {
+		return note.fromFolderTemplate(ctx, d)
+	}
+	return note.fromTemplate(ctx, d, in.Template)
+}
+
+// underTemplate adds a note's own text to a template's. Its properties join the
+// template's: lists unite, and any other value replaces the template's.
+func underTemplate(start string, own *markdown.Doc) (string, error) {
+	block, body := strings.TrimPrefix(own.Text[:own.Body], "\ufeff"), own.Text[own.Body:]
+	template := markdown.Scan(start)
+	switch {
+	case block == "":
+	case template.Body == 0:
+		start = strings.TrimSuffix(block, "\n") + "\n" + start
+	case own.FrontmatterError() != nil:
+		return "", fmt.Errorf("the properties in content cannot join the template's, since %w", own.FrontmatterError())
+	default:
+		var edit markdown.PropertyEdit
+		for _, property := range own.Properties {
+			if old, _ := template.Properties.Get(property.Name); old.Kind == markdown.List && property.Value.Kind != markdown.Map {
+				edit.AddValues = append(edit.AddValues, property)
+			} else {
+				edit.Set = append(edit.Set, property)
+			}
+		}
+		var err error
+		if start, err = markdown.EditProperties(start, edit); err != nil {
 			return "", err
 		}
 	}
-	if len(in.Properties.Properties) > 0 {
-		if text, err = markdown.SetProperties(text, in.Properties.Properties); err != nil {
-			return "", noteFault(err)
-		}
+	return markdown.Append(start, body, "", false)
+}
+
+// withoutLeadingLines drops blank lines from before what would otherwise be frontmatter.
+func withoutLeadingLines(content string) string {
+	trimmed := strings.TrimLeft(content, "\ufeff \t\r\n")
+	if !strings.HasPrefix(trimmed, "---") || !strings.Contains(content[:len(content)-len(trimmed)], "\n") || len(markdown.Scan(trimmed).Properties) == 0 {
+		return content
 	}
-	if in.Template != "" && in.Content != "" {
-		text, err = markdown.Append(text, in.Content, "", false)
-	}
-	return text, noteFault(err)
+	return trimmed
 }
 
 type noteAppendInput struct {

@@ -7,8 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/moment"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 )
 
 // How much of each list an overview shows.
@@ -58,19 +61,18 @@ var vaultOverview = Read[struct{}, vaultOverviewResult]{
 		if result.Backend, err = c.Backend(ctx); err != nil {
 			return result, err
 		}
-		templates, templatesErr := c.Templates(ctx)
-		var dailyErr error
-		result.Daily, dailyErr = describeDaily(ctx, c)
+		folders, err := templateFolders(ctx, c.Settings)
+		if err != nil {
+			return result, err
+		}
+		if result.Daily, err = describeDaily(ctx, c); err != nil {
+			return result, err
+		}
 		result.Warnings, err = c.Query(ctx, func(v *index.View) error {
-			result.survey(v, templates.Folder, c.ResultBytes/10)
+			result.survey(v, folders, c.ResultBytes/10)
 			return nil
 		})
-		// A broken settings file should not hide the rest.
-		for _, problem := range []error{templatesErr, dailyErr} {
-			if problem != nil {
-				result.Warnings = append(result.Warnings, fault.From(problem).Cause.Error())
-			}
-		}
+		result.Warnings = append(result.Warnings, c.SettingsWarnings()...)
 		if len(result.Warnings) > 0 {
 			result.Warnings = leading(result.Warnings, c.ResultBytes/10)
 		}
@@ -81,13 +83,17 @@ var vaultOverview = Read[struct{}, vaultOverviewResult]{
 
 // describeDaily returns nil if the caller cannot see daily notes.
 func describeDaily(ctx context.Context, c *Call) (*dailyOverview, error) {
-	settings, err := c.Daily(ctx)
+	settings, err := c.Periodic(ctx, moment.Day)
 	if err != nil {
 		return nil, err
 	}
-	today, err := dailyPath(ctx, c.Settings, time.Now())
-	if err != nil || !c.Visible(today) {
+	paths, err := c.AllPaths(ctx)
+	if err != nil {
 		return nil, err
+	}
+	today, err := vault.Clean(settings.Among(paths).Find(time.Now()).Path)
+	if err != nil || !c.Visible(today) {
+		return nil, nil //nolint:nilerr // a folder outside the vault should not hide the rest
 	}
 	daily := &dailyOverview{Folder: settings.Folder, Format: settings.Format, Today: today}
 	if c.Visible(strings.TrimSuffix(settings.Template, ".md") + ".md") {
@@ -97,7 +103,7 @@ func describeDaily(ctx context.Context, c *Call) (*dailyOverview, error) {
 }
 
 // survey fills in what the index knows, giving each list this many bytes.
-func (r *vaultOverviewResult) survey(v *index.View, templatesFolder string, room int) {
+func (r *vaultOverviewResult) survey(v *index.View, templateFolders []string, room int) {
 	census, tags := v.Census(), v.Tags(index.Area{}, "")
 	r.Counts = vaultCounts{
 		Notes: census.Notes, Canvases: census.Canvases, Bases: census.Bases, Attachments: census.Attachments,
@@ -114,12 +120,13 @@ func (r *vaultOverviewResult) survey(v *index.View, templatesFolder string, room
 	r.Recent = topItems(recent, overviewRecent, room)
 
 	var templates []string
-	if templatesFolder != "" {
-		files, r.Counts.Templates = v.List(index.FileFilter{Folder: templatesFolder, Extension: "md"}, index.ByPath, index.Page{Limit: overviewFolders})
-		for _, f := range files {
-			templates = append(templates, f.Path)
+	for _, file := range v.Paths() {
+		holds := func(folder string) bool { return text.InFolder(file, folder) }
+		if format.Extension(file) == format.Note && slices.ContainsFunc(templateFolders, holds) {
+			templates = append(templates, file)
 		}
 	}
+	r.Counts.Templates = len(templates)
 	r.Templates = topItems(templates, overviewFolders, room)
 }
 

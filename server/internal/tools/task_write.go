@@ -48,8 +48,9 @@ type taskPlace struct {
 }
 
 type taskCreateInput struct {
-	Text    string   `json:"text"`
-	Path    string   `json:"path,omitzero" doc:"Default: today's daily note"`
+	Text string `json:"text"`
+	Path string `json:"path,omitzero" doc:"Default: today's daily note, or that of period"`
+	Periodic
 	Heading string   `json:"heading,omitzero" doc:"Add at the end of this section"`
 	Tags    []string `json:"tags,omitzero"`
 	taskFields
@@ -66,9 +67,12 @@ var taskCreate = EditWith[taskCreateInput, taskPlace]{
 			return place, err
 		}
 		var note *vault.File
-		if in.Path == "" {
-			note, err = dailyNote(ctx, d, "today", d.Open)
-		} else {
+		switch {
+		case in.Path == "":
+			note, err = in.note(ctx, d, "today", d.Open)
+		case in.Period != "":
+			err = fault.InvalidArgument.Errorf("give either path or period")
+		default:
 			note, err = openNote(ctx, d, in.Path)
 		}
 		if err != nil {

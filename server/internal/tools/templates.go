@@ -1,107 +1,191 @@
 package tools
 
 import (
-	"cmp"
 	"context"
 	"path"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/moment"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/periodic"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/template"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/settings"
 )
 
-// ParseDay returns the present time of day on the day that date names; "" is today.
-func ParseDay(date string) (time.Time, error) {
-	now := time.Now()
-	switch strings.ToLower(strings.TrimSpace(date)) {
-	case "", "today":
-		return now, nil
-	case "yesterday":
-		return now.AddDate(0, 0, -1), nil
-	case "tomorrow":
-		return now.AddDate(0, 0, 1), nil
-	}
-	day, err := time.Parse(time.DateOnly, strings.TrimSpace(date))
-	if err != nil {
-		return time.Time{}, fault.InvalidArgument.Errorf("%.40q is not a date; use one such as 2027-01-31, or today, yesterday or tomorrow", date)
-	}
-	return time.Date(day.Year(), day.Month(), day.Day(), now.Hour(), now.Minute(), now.Second(), 0, time.Local), nil
+// newNote is a note that a template is filled in for.
+type newNote struct {
+	path       string
+	properties markdown.Properties // its own, beside the template's
+	variables  template.Variables
 }
 
-// dailyPath returns where the vault's settings put a day's note.
-func dailyPath(ctx context.Context, vaultSettings *settings.Settings, day time.Time) (string, error) {
-	daily, err := vaultSettings.Daily(ctx)
-	if err != nil {
-		return "", err
-	}
-	return vault.Clean(strings.TrimLeft(daily.Folder+"/"+moment.Format(day, daily.Format)+vault.Note, "/"))
-}
-
-// fromTemplate returns a template's text as it should stand in the note at notePath.
-func fromTemplate(ctx context.Context, d *Draft, name, notePath string, day time.Time) (string, error) {
+// coreVariables are those of Obsidian's own Templates, for a note of a day.
+func coreVariables(ctx context.Context, d *Draft, notePath string, day time.Time, locale *moment.Locale) (template.Variables, error) {
 	settings, err := d.Templates(ctx)
+	return template.Variables{
+		Title: strings.TrimSuffix(path.Base(notePath), path.Ext(notePath)), Date: day, Locale: locale, Period: moment.Day,
+		DateFormat: settings.DateFormat, TimeFormat: settings.TimeFormat, DayFormat: settings.DateFormat,
+	}, err
+}
+
+// createPeriodic makes a period's note from its template.
+func createPeriodic(ctx context.Context, d *Draft, series periodic.Series, notePath string, day time.Time) (_ *vault.File, err error) {
+	note := newNote{path: notePath, variables: template.ForSeries(series, day)}
+	if series.Maker == periodic.Core {
+		if note.variables, err = coreVariables(ctx, d, notePath, day, series.Locale); err != nil {
+			return nil, err
+		}
+		note.variables.DayFormat = series.Format
+	}
+	var content string
+	if series.Template != "" {
+		content, err = note.fromSetting(ctx, d, series.Template, "the "+series.Adjective()+" note's template")
+	} else {
+		content, err = note.fromFolderTemplate(ctx, d)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return d.Create(ctx, notePath, vault.Note, []byte(content), false)
+}
+
+// fromFolderTemplate returns what Templater would put in the note if it were made empty.
+func (n newNote) fromFolderTemplate(ctx context.Context, d *Draft) (string, error) {
+	templater, err := d.Templater(ctx)
+	if name := templater.TemplateFor(n.path); err == nil && name != "" {
+		return n.fromSetting(ctx, d, name, "the template that Templater has for its folder")
+	}
+	return "", err
+}
+
+// fromSetting is fromTemplate for one that a setting names. Like the plugins, it does without one that is missing.
+func (n newNote) fromSetting(ctx context.Context, d *Draft, name, role string) (string, error) {
+	if spelt, exists, _ := d.Exists(ctx, strings.TrimSuffix(name, vault.Note)+vault.Note); exists {
+		name = "./" + spelt
+	}
+	content, err := n.fromTemplate(ctx, d, name)
+	if fault.Is(err, fault.NotFound) || fault.Is(err, fault.Denied) {
+		d.Warn("%s is missing or out of reach, so %q starts empty", role, n.path)
+		return "", nil
+	}
+	return content, err
+}
+
+// fromTemplate returns a template's text as it should stand in the note.
+func (n newNote) fromTemplate(ctx context.Context, d *Draft, name string) (string, error) {
+	name, err := findTemplate(ctx, d, name)
 	if err != nil {
 		return "", err
 	}
-	if cleaned, err := vault.Clean(name); err == nil && settings.Folder != "" {
-		inFolder, _ := vault.WithExtension(settings.Folder+"/"+cleaned, vault.Note)
-		if spelt, exists, _ := d.Exists(ctx, inFolder); exists { // otherwise Read explains
-			name = spelt
-		}
-	}
-	template, err := d.Read(ctx, name, vault.Note)
+	source, err := d.Read(ctx, name, vault.Note)
 	if err != nil {
 		coded := fault.From(err)
 		return "", coded.Code.Errorf("the template cannot be read: %w", coded.Cause)
 	}
-	return markdown.ExpandTemplate(strings.TrimPrefix(template.Text, "\ufeff"), markdown.TemplateValues{
-		Title: strings.TrimSuffix(path.Base(notePath), path.Ext(notePath)),
-		Date:  func(format string) string { return moment.Format(day, cmp.Or(format, settings.DateFormat)) },
-		Time:  func(format string) string { return moment.Format(day, cmp.Or(format, settings.TimeFormat)) },
-	}), nil
+	content := n.variables.Expand(strings.TrimPrefix(source.Text, "\ufeff"))
+	if templater, err := d.Templater(ctx); err != nil || !templater.Enabled {
+		return content, err
+	}
+	content, skipped := template.Templater{Path: n.path, Properties: n.properties, Now: time.Now(), Locale: n.variables.Locale}.Run(content)
+	const mostNamed = 10
+	for _, command := range skipped[:min(len(skipped), mostNamed)] {
+		d.Warn("the Templater command %s was not run, and stays as text: %v", excerpt(command.Command), command.Reason)
+	}
+	if len(skipped) > mostNamed {
+		d.Warn("%d more Templater commands were not run, and stay as text", len(skipped)-mostNamed)
+	}
+	return content, nil
 }
 
-// openNote opens a note to be edited. Today's, or another day's, daily note is
-// created from its template if it is missing.
-func openNote(ctx context.Context, d *Draft, name string) (*vault.File, error) {
-	note, err := d.Open(ctx, name, vault.Note)
-	if !fault.Is(err, fault.NotFound) {
-		return note, err
+// excerpt is the start of some code, on one line.
+func excerpt(code string) string {
+	code = strings.Join(strings.Fields(code), " ")
+	if short := clip(code, 100); short != code {
+		return short + "…"
 	}
-	daily, settingsErr := d.Daily(ctx)
-	cleaned, _ := vault.Clean(name)
-	dated, inFolder := strings.CutPrefix(strings.TrimSuffix(cleaned, vault.Note), strings.TrimLeft(daily.Folder+"/", "/"))
-	if settingsErr != nil || !inFolder {
-		return nil, err
-	}
-	day, isDaily := moment.FindDay(dated, strings.TrimLeft(daily.Format, "/"), time.Now())
-	if !isDaily {
-		return nil, err
-	}
-	if name, err = dailyPath(ctx, d.Settings, day); err != nil {
-		return nil, err
-	}
-	return createDaily(ctx, d, name, day)
+	return code
 }
 
-// createDaily makes a day's note from the vault's daily template.
-func createDaily(ctx context.Context, d *Draft, notePath string, day time.Time) (*vault.File, error) {
-	daily, err := d.Daily(ctx)
+// findTemplate returns the path of the one template that name fits. It looks in
+// the folders of templates before the rest of the vault, and at whole paths
+// before the ends of paths. A name that fits none is returned for Read to explain.
+func findTemplate(ctx context.Context, d *Draft, name string) (string, error) {
+	target, _ := vault.SplitWikilink(name)
+	cleaned, err := vault.Clean(target)
+	if err == nil {
+		cleaned, err = vault.WithExtension(cleaned, vault.Note)
+	}
+	if err != nil || strings.HasPrefix(name, "./") {
+		return name, nil
+	}
+	folders, err := templateFolders(ctx, d.Settings)
+	if err != nil {
+		return "", err
+	}
+	var fits []string
+	tryPath := func(candidate string) {
+		if spelt, exists, _ := d.Exists(ctx, candidate); exists {
+			fits = append(fits, spelt)
+		}
+	}
+	for _, folder := range folders {
+		tryPath(folder + "/" + cleaned)
+	}
+	if len(fits) == 0 && (strings.Contains(cleaned, "/") || len(folders) == 0) {
+		tryPath(cleaned)
+	}
+	if len(fits) == 0 {
+		paths, err := d.AllPaths(ctx)
+		if err != nil {
+			return "", err
+		}
+		fits = endingIn(paths, cleaned, folders)
+	}
+	switch len(fits) {
+	case 0:
+		return name, nil
+	case 1:
+		return fits[0], nil
+	}
+	for i, fit := range fits {
+		fits[i] = strconv.Quote(fit)
+	}
+	return "", fault.Ambiguous.Errorf("the template %q could be %s; give the path of one", name, text.Some(fits))
+}
+
+// endingIn returns the paths that end in name: those within folders if there are any, else name itself, else all.
+func endingIn(paths []string, name string, folders []string) []string {
+	var all, within []string
+	for _, file := range paths {
+		if folded := text.Fold(file); strings.HasSuffix("/"+folded, "/"+text.Fold(name)) {
+			all = append(all, file)
+			if slices.ContainsFunc(folders, func(folder string) bool { return text.InFolder(folded, text.Fold(folder)) }) {
+				within = append(within, file)
+			}
+		}
+	}
+	if len(within) > 0 {
+		return within
+	}
+	if exact := slices.IndexFunc(all, func(file string) bool { return text.Fold(file) == text.Fold(name) }); exact >= 0 {
+		return all[exact : exact+1]
+	}
+	return all
+}
+
+// templateFolders returns Templater's folder and that of Obsidian's Templates, as far as they are set.
+func templateFolders(ctx context.Context, vaultSettings *settings.Settings) ([]string, error) {
+	templater, err := vaultSettings.Templater(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var text string
-	if daily.Template != "" {
-		text, err = fromTemplate(ctx, d, daily.Template, notePath, day)
-		if fault.Is(err, fault.NotFound) || fault.Is(err, fault.Denied) {
-			d.Warn("the daily note's template is missing or out of reach, so %q starts empty", notePath)
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	return d.Create(ctx, notePath, vault.Note, []byte(text), false)
+	core, err := vaultSettings.Templates(ctx)
+	folders := slices.CompactFunc([]string{templater.Folder, core.Folder}, strings.EqualFold)
+	return slices.DeleteFunc(folders, func(folder string) bool { return folder == "" }), err
 }

@@ -25,6 +25,9 @@ import (
 type View struct {
 	*settings.Settings
 	*access
+	// RefusesScripts stops a change that adds JavaScript which a plugin would run.
+	RefusesScripts bool
+
 	vault  *Vault
 	caller policy.Caller
 	began  time.Time

@@ -21,13 +21,6 @@ type App struct {
 	UserIgnoreFilters    []string `json:"userIgnoreFilters"`
 }
 
-// Daily is daily-notes.json, with its defaults filled in.
-type Daily struct {
-	Folder   string `json:"folder"`
-	Format   string `json:"format"`
-	Template string `json:"template"`
-}
-
 // Templates is templates.json, with its defaults filled in.
 type Templates struct {
 	Folder     string `json:"folder"`
@@ -42,19 +35,10 @@ func (s *Settings) App(ctx context.Context) (App, error) {
 	return settings, err
 }
 
-// Daily returns the settings of daily notes.
-func (s *Settings) Daily(ctx context.Context) (Daily, error) {
-	var settings Daily
-	err := s.decode(ctx, dailyFile, &settings)
-	settings.Folder, settings.Template = trimFolder(settings.Folder), trimFolder(settings.Template)
-	settings.Format = cmp.Or(strings.TrimSpace(settings.Format), "YYYY-MM-DD")
-	return settings, err
-}
-
 // Templates returns the settings of templates.
 func (s *Settings) Templates(ctx context.Context) (Templates, error) {
 	var settings Templates
-	err := s.decode(ctx, templatesFile, &settings)
+	err := s.consult(ctx, templatesFile, &settings)
 	settings.Folder = trimFolder(settings.Folder)
 	settings.DateFormat, settings.TimeFormat = cmp.Or(settings.DateFormat, "YYYY-MM-DD"), cmp.Or(settings.TimeFormat, "HH:mm")
 	return settings, err

@@ -51,6 +51,9 @@ type Loader func(ctx context.Context, names []string) (map[string][]byte, error)
 
 // Settings reads the vault's own Obsidian settings, for one call.
 type Settings struct {
+	// OutsideLocale is what the app keeps outside the vault, as the server's own settings give it.
+	OutsideLocale Locale
+
 	load     Loader
 	fetched  []string
 	raw      map[string][]byte
