@@ -29,6 +29,7 @@ var layers = []string{
 	"@vaulttest",
 	"@tools @doctor",
 	"@render",
+	"@review",
 	"@evaluate",
 	"@vault",
 	"@vault/derived",

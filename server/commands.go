@@ -50,7 +50,7 @@ func (s *Server) History(ctx context.Context, path string, limit int) ([]Change,
 	return changes, err
 }
 
-// Undo takes back a change for the vault's owner, whichever tools are enabled.
+// Undo takes back a change for the vault's owner, whichever tools are enabled and without review.
 // With no id it takes the latest that is neither an undo nor undone.
 func (s *Server) Undo(ctx context.Context, id string, dryRun bool) (json.RawMessage, error) {
 	arguments, err := json.Marshal(tools.UndoInput{ChangeID: id, Preview: tools.Preview{DryRun: dryRun}})
@@ -60,7 +60,7 @@ func (s *Server) Undo(ctx context.Context, id string, dryRun bool) (json.RawMess
 	var reply tools.Reply
 	tool := tools.OwnerUndo()
 	err = s.serve(s.asCommand(ctx), tool.Name, nil, func(ctx context.Context, w *work) error {
-		if w.caller.Remote() {
+		if w.byOwner = !w.caller.Remote(); !w.byOwner {
 			if tool, err = s.permit(w, tool.Name); err != nil {
 				return err
 			}

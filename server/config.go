@@ -16,6 +16,7 @@ type Config struct {
 	Tools      policy.Tools            `json:"tools" doc:"Changes to the preset"`
 	Paths      policy.Paths            `json:"paths" doc:"What callers can see and change"`
 	VaultPaths map[string]policy.Paths `json:"vaultPaths,omitzero" doc:"Further rules for one vault, by its name"`
+	Review     bool                    `json:"review" doc:"Hold every caller's changes until the owner approves them"`
 	Delete     DeleteConfig            `json:"delete" doc:"What deleting does"`
 	Eval       EvalConfig              `json:"eval" doc:"The obsidian_eval tool"`
 	Scripts    string                  `json:"scripts" enum:"allow,refuse" doc:"Whether a write may add JavaScript that a plugin would run"`
@@ -132,6 +133,7 @@ type Profile struct {
 	Vaults     []string                `json:"vaults,omitzero" doc:"The vaults that it may use; by default only the default one"`
 	VaultPaths map[string]policy.Paths `json:"vaultPaths,omitzero" doc:"Further rules for one vault, by its name"`
 	Scripts    string                  `json:"scripts,omitzero" enum:"allow,refuse" doc:"refuse holds even where the top level allows"`
+	Review     bool                    `json:"review,omitzero" doc:"Hold its changes until the owner approves them; false cannot undo the top level's true"`
 	RateLimit  policy.Rate             `json:"rateLimit,omitzero" doc:"A budget below the top level's"`
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/doctor"
@@ -43,7 +44,23 @@ func (s *Server) Diagnose(ctx context.Context, live bool) []Check {
 	if !usable {
 		return checks // the journal would only fail for the same reason
 	}
-	return append(checks, s.checkJournal(ctx)...)
+	return slices.Concat(checks, s.checkJournal(ctx), s.checkReviews(ctx))
+}
+
+// checkReviews says how many changes wait, if any does or could.
+func (s *Server) checkReviews(ctx context.Context) []Check {
+	reviews, err := s.Reviews(ctx, true)
+	if err != nil {
+		return []Check{{"review", doctor.Fail, err.Error(), "check the permissions of " + s.queue.Dir()}}
+	}
+	waiting := slices.DeleteFunc(reviews, func(held Review) bool { return held.State != ReviewPending })
+	switch {
+	case len(waiting) > 0:
+		return []Check{{"review", doctor.Warn, fmt.Sprintf("%d waiting for review", len(waiting)), "run `obsidian-cli-mcp review`"}}
+	case slices.ContainsFunc(s.registry.grants(), func(g *grant) bool { return g.review }):
+		return []Check{{Name: "review", Status: doctor.OK, Detail: "0 waiting for review"}}
+	}
+	return nil
 }
 
 func (s *Server) checkJournal(ctx context.Context) []Check {

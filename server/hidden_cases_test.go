@@ -83,6 +83,7 @@ var walkCases = map[string][]string{
 	"graph_query":               {`{"kind":"orphans"}`, `{"kind":"deadends"}`, `{"kind":"neighbors","path":"$NOTE","depth":3}`, `{"kind":"path","path":"Work/Loner","to":"$NOTE"}`},
 	"base_query":                {`{"path":"Work/All"}`, `{"path":"All"}`, `{"path":"Private/All.base"}`, `{"path":"Work/All","this":"$NOTE"}`},
 	"change_list":               {`{}`, `{"path":"$NOTE"}`, `{"path":"$FOLDER"}`},
+	"review_list":               {`{}`},
 
 	"note_create":          {`{"path":"$NOTE","content":"x"}`, `{"path":"$NOTE","content":"x","overwrite":true}`, `{"path":"Work/New","template":"$NOTE"}`, `{"name":"Diary","folder":"$FOLDER"}`},
 	"note_append":          {`{"path":"$NOTE","content":"x"}`},

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"sync"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -50,6 +51,9 @@ func (g *grant) describe(tool *tools.Tool) mcp.Tool {
 			input.Required = append(input.Required, vaultArgument)
 		}
 		input.Properties[vaultArgument] = argument
+	}
+	if g.review && !tool.Hints.ReadOnly {
+		maps.Copy(output.Properties, tools.HeldSchema().Properties)
 	}
 	rawInput, _ := json.Marshal(input) // plain structs always encode
 	described := mcp.NewToolWithRawSchema(tool.Name, tool.Doc, rawInput)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/review"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/tools"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/settings"
 )
@@ -27,6 +28,10 @@ type work struct {
 	grant  *grant
 	vault  *servedVault // nil until one is picked
 	record policy.Record
+
+	byOwner  bool             // the undo command, which needs no review
+	approval *review.Approval // set if this is a held call being made
+	refused  bool             // the tool could not plan the call
 }
 
 // serve is the pipeline that every tool call and resource read passes through:
@@ -137,6 +142,9 @@ func (s *Server) run(ctx context.Context, w *work, tool *tools.Tool, arguments j
 		return tools.Reply{}, err
 	}
 	w.record.DryRun = request.DryRun
+	if err := checkReviewable(w, tool, request); err != nil {
+		return tools.Reply{}, err
+	}
 	call, err := s.callFor(ctx, w)
 	if err != nil {
 		return tools.Reply{}, err
@@ -148,8 +156,9 @@ func (s *Server) run(ctx context.Context, w *work, tool *tools.Tool, arguments j
 			return tools.Reply{}, fault.Internal.Errorf("the audit log cannot be written, so nothing was changed; the server's owner should run `obsidian-cli-mcp doctor`")
 		}
 	}
+	call.Oversee(s.oversight(w, tool.Name, arguments))
 	reply, err := request.Run(ctx, call)
-	if err != nil {
+	if w.refused = request.Refused; err != nil {
 		return tools.Reply{}, err
 	}
 	w.record.ChangeID = reply.ChangeID
@@ -173,7 +182,7 @@ func (s *Server) callFor(ctx context.Context, w *work) (*tools.Call, error) {
 	}
 	view := opened.View(w.caller, w.grant.guard)
 	view.RefusesScripts, view.OutsideLocale = w.grant.refusesScripts, settings.Locale(s.config.Locale)
-	return &tools.Call{View: view, Grant: &w.grant.Grant}, nil
+	return &tools.Call{View: view, Grant: &w.grant.Grant, Held: s.heldBy(w.caller, opened.Root)}, nil
 }
 
 // bounded gives any error a code and a length that fits a result.

@@ -28,6 +28,7 @@ type grant struct {
 	guard  *policy.Guard
 	rate   policy.Rate
 	vaults vaultChoice
+	review bool // its changes wait for the owner
 
 	refusesScripts bool
 }
@@ -76,6 +77,7 @@ func newRegistry(config Config, vault, ceiling string, private []string) (*regis
 	everyone := &grant{Grant: tools.Grant{Options: options, Tools: maps.Clone(allowed)}, guard: guard, rate: config.RateLimit}
 	r.local.refusesScripts, everyone.refusesScripts = config.Scripts == "refuse", config.Scripts == "refuse"
 	maps.DeleteFunc(everyone.Tools, func(_ string, tool *tools.Tool) bool { return tool.Local })
+	r.local.review, everyone.review = config.Review, config.Review
 	if r.local.vaults = chooseAmong(config.vaultNames(), byDefault); len(config.Vaults) == 0 {
 		r.local.vaults = chooseAmong([]string{byDefault}, byDefault)
 	}
@@ -118,6 +120,7 @@ func (r *registry) narrow(top *grant, key string, profile Profile) (*grant, erro
 		narrowed.vaults = chooseAmong(profile.Vaults, top.vaults.usual)
 	}
 	narrowed.refusesScripts = top.refusesScripts || profile.Scripts == "refuse"
+	narrowed.review = top.review || profile.Review
 	narrowed.rate = policy.Rate{
 		PerMinute: min(top.rate.PerMinute, cmp.Or(profile.RateLimit.PerMinute, top.rate.PerMinute)),
 		Burst:     min(top.rate.Burst, cmp.Or(profile.RateLimit.Burst, top.rate.Burst)),

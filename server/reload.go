@@ -36,7 +36,7 @@ func (s *Server) Reload(config Config) (*Server, error) {
 // the vaults opened again when it changes.
 func (c Config) withoutCallers() Config {
 	c.Preset, c.Tools, c.Profiles, c.RateLimit, c.HTTP = "", policy.Tools{}, nil, policy.Rate{}, HTTPConfig{}
-	c.Vault, c.Vaults, c.Paths, c.VaultPaths = "", nil, policy.Paths{}, nil
+	c.Vault, c.Vaults, c.Paths, c.VaultPaths, c.Review = "", nil, policy.Paths{}, nil, false
 	return c
 }
 

@@ -19,13 +19,14 @@ import (
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/review"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 )
 
 // Options are what a Server needs beside the settings file.
 type Options struct {
 	Version string
-	// StateDir holds the journal and the audit log; "" is the platform's per-user state folder.
+	// StateDir holds the journal, the review queue and the audit log; "" is the platform's per-user state folder.
 	StateDir string
 	// Ceiling is a preset that no setting gets past, or "".
 	Ceiling string
@@ -36,6 +37,11 @@ type Options struct {
 	Logger *slog.Logger
 	// Progress, if set, hears of long work during Call and Undo.
 	Progress func(message string, done, total int)
+	// Origin is kept with each change that is held for review.
+	Origin Origin
+	// Admits, if set, tells Approve whether a remote caller could still call, and with
+	// which profile. Otherwise it keeps the one that it had.
+	Admits func(name string) (profile string, admitted bool)
 }
 
 // Server serves one vault, or those under Config.Vaults. It is safe for concurrent use.
@@ -46,6 +52,7 @@ type Server struct {
 	private []string // the server's own files and folders
 	audit   *policy.Audit
 	limiter *policy.Limiter
+	queue   *review.Queue
 
 	vaults map[string]*servedVault
 	// registry is that of any one vault. It answers for all that is the same in each: tools, vaults and rates.
@@ -75,7 +82,8 @@ func newServer(config Config, options Options, folders folders) (_ *Server, err 
 		return nil, err
 	}
 	auditPath := cmp.Or(config.Audit.Path, filepath.Join(folders.state, "audit.jsonl"))
-	private := append([]string{filepath.Join(folders.state, "journal"), folders.locks, auditPath}, options.Private...)
+	queue := review.New(folders.state)
+	private := append([]string{filepath.Join(folders.state, "journal"), queue.Dir(), folders.locks, auditPath}, options.Private...)
 	for _, token := range config.HTTP.Tokens {
 		private = append(private, token.File)
 	}
@@ -85,7 +93,7 @@ func newServer(config Config, options Options, folders folders) (_ *Server, err 
 		}
 	}
 	s := &Server{
-		config: config, options: options, folders: folders, private: private,
+		config: config, options: options, folders: folders, private: private, queue: queue,
 		audit: policy.NewAudit(auditPath), limiter: policy.NewLimiter(), vaults: map[string]*servedVault{},
 	}
 	if err := s.addVaults(); err != nil {

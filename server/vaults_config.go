@@ -28,7 +28,7 @@ func (c Config) defaultVault() (string, error) {
 		return "", nil
 	}
 	for _, name := range names {
-		if inside, under := below(c.Vaults[name], c.Vault); under && inside == "." {
+		if sameFolder(c.Vaults[name], c.Vault) {
 			return name, nil
 		}
 	}
@@ -38,6 +38,11 @@ func (c Config) defaultVault() (string, error) {
 
 func below(folder, path string) (inside string, under bool) {
 	return store.Below(store.RealPath(folder), store.RealPath(path))
+}
+
+func sameFolder(folder, other string) bool {
+	inside, under := below(folder, other)
+	return under && inside == "."
 }
 
 func (c Config) validateVaults() error {

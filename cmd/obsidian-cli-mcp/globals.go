@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -73,6 +74,10 @@ func (g *globals) adopt(s settings.Settings, err error) (loaded, error) {
 			Ceiling:  g.flags.Preset,
 			Logger:   stderrLogger(slog.LevelInfo),
 		},
+	}
+	l.Options.Origin = server.Origin{Settings: s.Path, Untrusted: s.Untrusted, Backend: g.flags.Backend, Preset: g.flags.Preset}
+	if g.flags.Vault != "" || strings.TrimSpace(os.Getenv(settings.EnvVault)) != "" {
+		l.Options.Origin.Vault = s.Config.Vault
 	}
 	if s.Path != "" {
 		l.Options.Private = []string{s.Path}

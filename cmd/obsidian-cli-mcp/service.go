@@ -15,6 +15,7 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/cmd/obsidian-cli-mcp/internal/settings"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/deploy"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server"
 )
 
 // serviceFlags holds what the service subcommands share.
@@ -48,7 +49,7 @@ absolute paths and the vault, and never a secret.`,
 	cmd.AddCommand(
 		&cobra.Command{Use: "install", Short: "Install the service, or update it, and start it", Args: cmd.Args, RunE: f.action(f.install)},
 		&cobra.Command{Use: "uninstall", Short: "Stop the service and remove it", Args: cmd.Args, RunE: f.action(uninstallService)},
-		&cobra.Command{Use: "status", Short: "Say whether it is running; exit 1 if not", Args: cmd.Args, RunE: f.action(serviceStatus)},
+		&cobra.Command{Use: "status", Short: "Say whether it is running; exit 1 if not", Args: cmd.Args, RunE: f.action(f.status)},
 	)
 	return cmd
 }
@@ -149,7 +150,7 @@ func uninstallService(ctx context.Context, out io.Writer, manager serviceManager
 	return err
 }
 
-func serviceStatus(ctx context.Context, out io.Writer, manager serviceManager) error {
+func (f *serviceFlags) status(ctx context.Context, out io.Writer, manager serviceManager) error {
 	if !isInstalled(out, manager) {
 		return errReported
 	}
@@ -158,6 +159,16 @@ func serviceStatus(ctx context.Context, out io.Writer, manager serviceManager) e
 		return err
 	}
 	fmt.Fprintf(out, "State: %s\nFile: %s\nLog: %s\n", state, manager.file(), manager.log())
+	err = f.withServer(func(srv *server.Server) error {
+		waiting, err := (&reviewer{reviewFlags: &reviewFlags{globals: f.globals}, server: srv}).reviews(ctx, false)
+		if err == nil {
+			fmt.Fprintf(out, "Waiting for review: %d\n", len(waiting))
+		}
+		return err
+	})
+	if err != nil { // the status is the service's, which may have other settings
+		printWarnings([]string{"cannot tell how many changes wait for review: " + err.Error()})
+	}
 	if !running {
 		return errReported
 	}

@@ -70,10 +70,15 @@ func (e EditWith[In, Extra]) tool() *Tool {
 			}
 			request.Run = func(ctx context.Context, c *Call) (Reply, error) {
 				outcome, err := c.Change(ctx, e.Name, dryRun, func(draft *vault.Draft) error {
-					return request.plan(ctx, &Draft{Draft: draft, Grant: c.Grant})
+					err := request.plan(ctx, &Draft{Draft: draft, Grant: c.Grant})
+					request.Refused = err != nil
+					return err
 				})
 				if err != nil {
 					return Reply{}, err
+				}
+				if outcome.ReviewID != "" {
+					return heldReply(c, e.Name, outcome, extra)
 				}
 				return changeReply(c, e.Name, dryRun, outcome, extra)
 			}

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"reflect"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/review"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/schema"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 )
@@ -57,6 +58,8 @@ func (t *Tool) Bind(arguments json.RawMessage) (*Request, error) { return t.bind
 type Request struct {
 	DryRun bool
 	Run    func(context.Context, *Call) (Reply, error)
+	// Refused is set if Run failed in planning, rather than for want of the vault or its lock.
+	Refused bool
 	// plan adds the call to a draft. Only tools that change the vault through one have it.
 	plan func(context.Context, *Draft) error
 }
@@ -80,6 +83,8 @@ type Image struct {
 type Call struct {
 	*vault.View
 	*Grant
+	// Held returns the caller's changes that were held for review, oldest first.
+	Held func() ([]*review.Item, error)
 }
 
 // Draft is what an editing tool works with: the change being planned.
