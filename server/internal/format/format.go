@@ -18,6 +18,7 @@ const (
 	Note   = ".md"
 	Canvas = ".canvas"
 	Base   = ".base"
+	PDF    = ".pdf"
 )
 
 // Kind is what is known of a file from its name. The zero Kind is an unknown file.

@@ -79,10 +79,23 @@ func PageOf(raw string) Text {
 	return Text(page + pageEnd)
 }
 
-// Pages returns the text of each page.
-func (t Text) Pages() []string {
-	pages := strings.Split(string(t), pageEnd)
-	return pages[:len(pages)-1]
+// All visits the offset and the lines of each page.
+func (t Text) All(yield func(start int, page string) bool) {
+	for start := 0; ; {
+		length := strings.Index(string(t[start:]), pageEnd)
+		if length < 0 || !yield(start, string(t[start:start+length])) {
+			return
+		}
+		start += length + len(pageEnd)
+	}
+}
+
+// Pages returns the lines of each page.
+func (t Text) Pages() (pages []string) {
+	for _, page := range t.All {
+		pages = append(pages, page)
+	}
+	return pages
 }
 
 // Empty reports whether no page has any text, as in a scan.
@@ -95,9 +108,4 @@ func (t Text) PageAt(offset int) (page, start int) {
 		start = last + len(pageEnd)
 	}
 	return strings.Count(before, pageEnd) + 1, start
-}
-
-// PageEnd returns the offset at which the lines of the page that holds an offset end.
-func (t Text) PageEnd(offset int) int {
-	return offset + max(0, strings.IndexByte(string(t[offset:]), pageEnd[0]))
 }

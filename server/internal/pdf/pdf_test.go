@@ -43,7 +43,7 @@ func TestOneWorkerReadsGoodFilesAfterBadOnes(t *testing.T) {
 		t.Fatalf("got %q, %v", text, err)
 	}
 	last := strings.Index(string(text), "Last")
-	if page, start := text.PageAt(last + 2); page != 3 || start != last || text.PageEnd(last) != last+len("Last\n") {
+	if page, start := text.PageAt(last + 2); page != 3 || start != last {
 		t.Errorf("the last word is on page %d, which starts at %d", page, start)
 	}
 

@@ -3,7 +3,9 @@ package tools
 import (
 	"cmp"
 	"context"
+	"slices"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/search"
 )
@@ -17,35 +19,37 @@ type vaultContextInput struct {
 }
 
 type vaultContextResult struct {
-	Excerpts []search.Passage `json:"excerpts"`
-	Total    int              `json:"total"` // notes that match, quoted or not
-	Partial  bool             `json:"partial,omitzero"`
-	Warnings []string         `json:"warnings,omitzero"`
+	Excerpts  []search.Passage `json:"excerpts"`
+	Total     int              `json:"total"` // notes that match, quoted or not
+	Partial   bool             `json:"partial,omitzero"`
+	Corrected string           `json:"corrected,omitzero"`
+	Warnings  []string         `json:"warnings,omitzero"`
 }
 
 var vaultContext = Read[vaultContextInput, vaultContextResult]{
 	Name: "vault_context",
 	Doc:  "Answer a question in one call: the best sections of many notes within a budget, each with its path and lines.",
 	Run: func(ctx context.Context, c *Call, in vaultContextInput) (result vaultContextResult, err error) {
-		request, notices, err := newSearch(ctx, c, in.Query, false, in.Folder)
+		var request search.Search
+		if request.Query, err = search.ParseQuestion(in.Query); err != nil {
+			return result, fault.InvalidArgument.Errorf("%w", err)
+		}
+		notices, err := placeSearch(ctx, c, &request, in.Folder)
 		if err != nil {
 			return result, err
 		}
-		maxChars := cmp.Or(in.MaxChars, contextChars)
 		// The warnings are needed first, as they spend the budget too.
 		skipped, err := c.Query(ctx, func(*index.View) error { return nil })
 		if err != nil {
 			return result, err
 		}
-		result = vaultContextResult{Excerpts: []search.Passage{}, Total: 1e6, Partial: true}
-		if warnings := leading(append(skipped, notices...), min(maxChars, c.ResultBytes)/4); len(warnings) > 0 {
-			result.Warnings = warnings
+		maxChars, frame := cmp.Or(in.MaxChars, contextChars), 0
+		budget := search.Budget{Chars: maxChars, Bytes: c.ResultBytes, Encode: encodeExcerpt}
+		budget.Frame = func(remarks search.Remarks) int {
+			result = frameContext(remarks, slices.Concat(skipped, notices), min(maxChars, c.ResultBytes)/4)
+			frame = sizeOf(result)
+			return frame
 		}
-		frame := sizeOf(result)
-		budget := search.Budget{Chars: maxChars - frame, Bytes: c.ResultBytes - frame, Encode: func(p search.Passage) string {
-			encoded, _ := encode(p) // an error shows when the result itself is encoded
-			return string(encoded) + ","
-		}}
 		var found search.Passages
 		_, err = timedQuery(ctx, c, func(ctx context.Context, v *index.View) (err error) {
 			found, err = search.BestPassages(ctx, v, request, budget)
@@ -58,4 +62,21 @@ var vaultContext = Read[vaultContextInput, vaultContextResult]{
 		}
 		return result, err
 	},
+}
+
+// frameContext returns a result with no excerpts, at its largest. Its notices take at most room.
+func frameContext(remarks search.Remarks, warnings []string, room int) vaultContextResult {
+	result := vaultContextResult{Excerpts: []search.Passage{}, Total: 1e6, Partial: true}
+	if size := len(`,"corrected":`) + sizeOf(remarks.Corrected); remarks.Corrected != "" && size <= room {
+		result.Corrected, room = remarks.Corrected, room-size
+	}
+	if warnings = leading(warnings, room); len(warnings) > 0 {
+		result.Warnings = warnings
+	}
+	return result
+}
+
+func encodeExcerpt(p search.Passage) string {
+	encoded, _ := encode(p) // an error shows when the result itself is encoded
+	return string(encoded) + ","
 }

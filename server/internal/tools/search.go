@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -20,6 +21,7 @@ const (
 
 type vaultSearchInput struct {
 	Query         string   `json:"query" doc:"Words, a question, or Obsidian search syntax"`
+	Mode          string   `json:"mode,omitzero" enum:"auto,best,exact" doc:"best: prose, no syntax, use for questions; exact: every word"`
 	Folder        string   `json:"folder,omitzero"`
 	CaseSensitive bool     `json:"caseSensitive,omitzero"`
 	Sort          string   `json:"sort,omitzero" enum:"relevance,modified,path"`
@@ -28,8 +30,10 @@ type vaultSearchInput struct {
 }
 
 type vaultSearchResult struct {
-	Results []searchHit `json:"results"`
-	Partial bool        `json:"partial,omitzero"`
+	Results   []searchHit `json:"results"`
+	Related   []searchHit `json:"related,omitzero"`
+	Partial   bool        `json:"partial,omitzero"`
+	Corrected string      `json:"corrected,omitzero"`
 	Page
 }
 
@@ -41,7 +45,7 @@ type searchHit struct {
 
 var vaultSearch = Read[vaultSearchInput, vaultSearchResult]{
 	Name: "vault_search",
-	Doc: `Search notes and canvases, best first, with matching lines. Takes plain questions (partial: true if only some words match) and Obsidian's syntax: ` +
+	Doc: `Search notes, canvases and PDFs, best first, with matching lines. Takes plain questions (partial: true if only some words match) and Obsidian's syntax: ` +
 		`"a phrase", OR, -not, /regex/, tag:, path:, file:, line:(), section:(), task-todo:, [property:value].`,
 	Traits: Traits{Presets: Full | SafeLocal | ReadOnly},
 	Run: func(ctx context.Context, c *Call, in vaultSearchInput) (result vaultSearchResult, err error) {
@@ -49,26 +53,67 @@ var vaultSearch = Read[vaultSearchInput, vaultSearchResult]{
 		if err != nil {
 			return result, err
 		}
-		request, notices, err := newSearch(ctx, c, in.Query, in.CaseSensitive, in.Folder)
+		request := search.Search{Mode: search.Mode(in.Mode), Order: index.Order(in.Sort), Page: window.of(c)}
+		if request.Query, err = in.parse(); err != nil {
+			return result, fault.InvalidArgument.Errorf("%w", err)
+		}
+		notices, err := placeSearch(ctx, c, &request, in.Folder)
 		if err != nil {
 			return result, err
 		}
-		request.Order, request.Page = index.Order(in.Sort), window.of(c)
+		if in.CaseSensitive && request.Mode == search.Best {
+			notices = append(notices, "mode best ignores caseSensitive; use mode exact")
+		}
 		var (
-			found search.Results
-			hits  []searchHit
+			found         search.Results
+			hits, related []searchHit
 		)
 		warnings, err := timedQuery(ctx, c, func(ctx context.Context, v *index.View) (err error) {
 			found, err = search.Run(ctx, v, request)
-			for _, hit := range found.Hits {
-				hits = append(hits, searchHit{hit.Path, hit.Matches, chosenProperties(v, hit.Path, in.Properties)})
-			}
+			hits, related = in.describe(v, found.Hits), in.describe(v, found.Related)
 			return err
 		})
-		result.Partial = found.Partial
-		result.Results, result.Page = paginateFetched(c, window, hits, found.Total, append(warnings, notices...))
+		result.Partial, result.Corrected = found.Partial, shortened(found.Corrected, c.ResultBytes/8)
+		if related = leading(related, c.ResultBytes/4); len(related) > 0 {
+			result.Related = related
+		}
+		rest := c.less(sizeOf(result.Related) + sizeOf(result.Corrected))
+		result.Results, result.Page = paginateFetched(rest, window, hits, found.Total, append(warnings, notices...))
 		return result, err
 	},
+}
+
+func (in vaultSearchInput) parse() (*search.Query, error) {
+	if search.Mode(in.Mode) == search.Best {
+		return search.ParseProse(in.Query)
+	}
+	query, err := search.ParseQuery(in.Query, in.CaseSensitive)
+	if _, blank := search.ParseProse(in.Query); err != nil && blank == nil {
+		err = fmt.Errorf(`%w. For prose, pass mode "best"`, err)
+	}
+	return query, err
+}
+
+func (in vaultSearchInput) describe(v *index.View, hits []search.Hit) (described []searchHit) {
+	for _, hit := range hits {
+		described = append(described, searchHit{hit.Path, hit.Matches, chosenProperties(v, hit.Path, in.Properties)})
+	}
+	return described
+}
+
+// less returns the call with less room in its result.
+func (c *Call) less(bytes int) *Call {
+	grant := *c.Grant
+	grant.ResultBytes -= bytes
+	return &Call{View: c.View, Grant: &grant}
+}
+
+// shortened cuts a text to fit in room, and marks the cut.
+func shortened(text string, room int) string {
+	if Fits(text, room) {
+		return text
+	}
+	return clip(text, room) + "…"
 }
 
 func parseQuery(text string, caseSensitive bool) (*search.Query, error) {
@@ -79,18 +124,16 @@ func parseQuery(text string, caseSensitive bool) (*search.Query, error) {
 	return query, nil
 }
 
-func newSearch(ctx context.Context, c *Call, query string, caseSensitive bool, folder string) (request search.Search, warnings []string, err error) {
-	if request.Query, err = parseQuery(query, caseSensitive); err != nil {
-		return request, nil, err
-	}
+// placeSearch confines a search to a folder, less the vault's excluded files.
+func placeSearch(ctx context.Context, c *Call, request *search.Search, folder string) (warnings []string, err error) {
 	if request.Folder, err = c.Folder(ctx, folder); err != nil {
-		return request, nil, err
+		return nil, err
 	}
 	request.Excluded, err = c.ExcludedFiles(ctx)
 	if fault.Is(err, fault.Conflict) {
-		return request, []string{"excluded files were searched too: " + fault.From(err).Cause.Error()}, nil
+		return []string{"excluded files were searched too: " + fault.From(err).Cause.Error()}, nil
 	}
-	return request, nil, err
+	return nil, err
 }
 
 // timedQuery is Query for work whose cost the caller's query decides.

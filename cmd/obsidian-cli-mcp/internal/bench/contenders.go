@@ -74,9 +74,10 @@ func (b *bench) build(pkg, name string) (string, error) {
 }
 
 type searchResult struct {
-	Total   int
-	Partial bool
-	Results []struct {
+	Total     int
+	Partial   bool
+	Corrected string
+	Results   []struct {
 		Path    string
 		Matches []struct {
 			Line int

@@ -19,7 +19,7 @@ import (
 	"time"
 )
 
-const allParts = "start,search,idle,regex,queries,append,rename,growth,cli,relevance"
+const allParts = "start,search,typo,idle,regex,queries,append,rename,growth,cli,relevance"
 
 type options struct {
 	notes, samples      int
@@ -129,7 +129,7 @@ func (b *bench) measure() error {
 			return err
 		}
 	}
-	return b.relevance()
+	return errors.Join(b.relevance(), b.judgedSets())
 }
 
 func (b *bench) command(dir, name string, args ...string) (string, error) {

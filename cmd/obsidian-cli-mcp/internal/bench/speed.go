@@ -14,7 +14,7 @@ const starts = 5
 
 // speed compares us with the other servers and ripgrep, one process at a time.
 func (b *bench) speed(v *vault) error {
-	if !b.wants("start", "search", "idle", "regex", "queries", "append", "rename") {
+	if !b.wants("start", "search", "typo", "idle", "regex", "queries", "append", "rename") {
 		return nil
 	}
 	var w workload
@@ -52,6 +52,7 @@ func (b *bench) speed(v *vault) error {
 		peers = append(peers, f)
 	}
 	ours, err := b.runWorkload(b.ours, v, w, func(s *session) {
+		b.misspelt(s, v, rg)
 		b.afterIdle(s, v, rg)
 		b.regexes(s, v)
 		b.queries(s, v, rg)

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/language"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text/terms"
 )
 
@@ -22,6 +23,9 @@ type evidence struct {
 	// sure: holds is just the notes that hold the needle, ignoring case.
 	// short: holds leaves out the notes that have it only inside a longer word.
 	sure, short bool
+	// forms are the other forms that the needle has in the index, if it is one word. All hold root.
+	forms []string
+	root  string
 
 	weight, fragmentWeight float32 // see weigh
 }
@@ -96,16 +100,18 @@ func (r *run) probe(e *evidence, p piece) {
 		copy(e.holds, e.near.Keep(r.Searched()))
 		return
 	}
-	root := p.text
+	forms := language.Forms{Root: p.text}
 	if p.openLeft && p.openRight {
-		root = rootOf(p.text)
+		forms = r.formsOf(p.text)
+		e.root = forms.Root
 	}
-	r.TermsContaining(root, func(token string, list postings.List) {
+	r.TermsContaining(forms.Root, func(token string, list postings.List) {
 		fits := p.fits(token)
 		switch {
 		case token == p.text || fits && e.needle.unspaced:
 			whole(list)
-		case p.openLeft && p.openRight && isForm(token, root):
+		case forms.Has(token):
+			e.forms = append(e.forms, strings.Clone(token))
 			for id, u := range list.All {
 				cells[id].kin = cells[id].kin.Plus(u)
 				e.near.Add(id)
@@ -155,7 +161,12 @@ func (r *run) intersect(e *evidence, pieces []piece) {
 		clear(part.near)
 		r.probe(part, p)
 		e.near.Keep(part.near).Keep(part.holds)
-		for id := range e.holds.Keep(part.holds).All {
+		for id := range e.holds.All {
+			if !part.holds.Has(id) {
+				e.holds.Remove(id)
+				e.cells[id] = cell{} // what the earlier pieces gave it must not rank it
+				continue
+			}
 			c := part.cells[id]
 			c = cell{whole: c.whole, inner: c.whole.Plus(c.kin).Plus(c.inner)}
 			if i > 0 {

@@ -6,19 +6,24 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/language"
 )
 
 // run is one search of a view.
 type run struct {
 	*index.View
 	matcher
+	notes     int // that are searched
 	evidence  map[needle]*evidence
 	borrowed  []*[]cell
+	text      string // of the query
+	words     []word // of that text, once asked for
+	latin     *language.Language
 	everyLine bool // more lines are wanted than a snippet shows
 }
 
 func newRun(ctx context.Context, v *index.View) *run {
-	return &run{View: v, matcher: matcher{ctx: ctx}, evidence: map[needle]*evidence{}}
+	return &run{View: v, matcher: matcher{ctx: ctx}, notes: v.Searched().Count(), evidence: map[needle]*evidence{}}
 }
 
 func (r *run) release() {

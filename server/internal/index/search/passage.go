@@ -9,6 +9,7 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
@@ -16,6 +17,7 @@ import (
 type Passage struct {
 	Path      string `json:"path"`
 	Heading   string `json:"heading,omitempty"`
+	Page      int    `json:"page,omitzero"` // in a PDF, where lines count from the page's top
 	StartLine int    `json:"startLine"`
 	EndLine   int    `json:"endLine"`
 	Text      string `json:"text"`
@@ -25,7 +27,7 @@ type Passage struct {
 type Passages struct {
 	Passages []Passage
 	Notes    int // that have any of its words
-	Partial  bool
+	Remarks
 }
 
 // Budget bounds the passages of an answer.
@@ -34,6 +36,8 @@ type Budget struct {
 	Bytes int
 	// Encode gives a passage as it will be sent, which is what is counted.
 	Encode func(Passage) string
+	// Frame, if set, gives the bytes that the rest of the answer takes from both.
+	Frame func(Remarks) int
 }
 
 // take spends the budget on as much of a candidate as fits in it, and in a share of characters.
@@ -71,23 +75,27 @@ func BestPassages(ctx context.Context, v *index.View, s Search, budget Budget) (
 	r := newRun(ctx, v)
 	defer r.release()
 	r.everyLine = true
-	found := r.search(s, true)
-	for id := range found.notes.All {
-		if format.Extension(r.Note(id).Path()) != format.Note {
-			found.notes.Remove(id)
+	within := r.prepare(s)
+	covered := within.Clone()
+	for id := range within.All {
+		if n := r.Note(id); format.Extension(n.Path()) != format.Note && !(isPDF(n) && n.Searched()) {
+			within.Remove(id)
 		}
+	}
+	found := r.forPassages(s, within)
+	answer := Passages{Notes: found.notes.Count(), Remarks: r.remarks(found, covered)}
+	if budget.Frame != nil {
+		frame := budget.Frame(answer.Remarks)
+		budget.Chars, budget.Bytes = budget.Chars-frame, budget.Bytes-frame
 	}
 	// No passage grows to more than a third of the budget, so that several notes are heard.
 	share := max(leastShare, min(budget.Chars, budget.Bytes)/3)
 	var candidates []candidate
 	for _, hit := range index.PageOf(r.ordered(found, index.ByRelevance, mostNotes), index.Page{Limit: mostNotes}) {
-		if hit.lines == nil {
-			hit.lines = r.markedLines(hit.note, found.query, found.rank)
-		}
+		hit.lines = r.linesOf(hit, found)
 		candidates = append(candidates, sectionsOf(hit)...)
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
-	answer := Passages{Notes: found.notes.Count(), Partial: found.partial}
 	for _, c := range candidates {
 		if p, ok := budget.take(c, share); ok {
 			answer.Passages = append(answer.Passages, p)
@@ -97,6 +105,21 @@ func BestPassages(ctx context.Context, v *index.View, s Search, budget Budget) (
 		return Passages{}, r.err
 	}
 	return answer, nil
+}
+
+// forPassages ranks a question as Best does, and leaves operators their meaning.
+func (r *run) forPassages(s Search, within postings.Set) findings {
+	q := s.Query
+	if q.root == nil {
+		return r.bestFor(s, within, r.None())
+	}
+	full := r.filter(q.root, within.Clone())
+	if q.IsPlain() || full.Count() == 0 && q.quotesInPassing() {
+		found := r.bestFor(s, within, full)
+		found.Partial = found.Partial || full.Count() == 0 && !q.IsPlain() && found.notes.Count() > 0
+		return found
+	}
+	return r.inFull(q, full)
 }
 
 // sectionsOf rates the marked sections of a note against its best, which gets the
@@ -169,7 +192,12 @@ func (c candidate) passage(limit int) (Passage, bool) {
 	start += strings.LastIndexByte(shown[:len(shown)-len(strings.TrimLeft(shown, " \t\r\n"))], '\n') + 1
 	shown = strings.TrimSuffix(strings.TrimSuffix(source[start:end], "\n"), "\r")
 	first := strings.Count(source[:start], "\n") + 1
-	return Passage{c.note.Path(), strings.Clone(c.heading), first, first + strings.Count(shown, "\n"), strings.Clone(shown)}, true
+	p := Passage{Path: c.note.Path(), Heading: strings.Clone(c.heading), StartLine: first, Text: strings.Clone(shown)}
+	if isPDF(c.note) {
+		p.Page, p.StartLine = placeInPDF(c.note, start)
+	}
+	p.EndLine = p.StartLine + strings.Count(shown, "\n")
+	return p, true
 }
 
 func chars(text string) (n int) {

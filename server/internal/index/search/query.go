@@ -18,7 +18,8 @@ const (
 
 // Query is a parsed search in Obsidian's language. It may be run many times, and concurrently.
 type Query struct {
-	root *node
+	text string
+	root *node // nil for prose
 	// words holds the terms of a plain question, one with no operator.
 	words []*needle
 }
@@ -78,6 +79,8 @@ func newNeedle(text string, whole, keepCase bool) *needle {
 	return n
 }
 
+var errEmpty = errors.New(`the query is empty; give a word, a "phrase" or an operator such as tag:work`)
+
 // ParseQuery reads a search. Its errors say what is wrong and how to mend it.
 func ParseQuery(text string, caseSensitive bool) (*Query, error) {
 	if len(text) > maxQueryBytes {
@@ -85,13 +88,13 @@ func ParseQuery(text string, caseSensitive bool) (*Query, error) {
 	}
 	p := &parser{text: strings.ToValidUTF8(strings.TrimPrefix(text, "\ufeff"), "\ufffd"), plain: true}
 	if p.skipSpace(); p.done() {
-		return nil, errors.New("the query is empty; give a word, a \"phrase\" or an operator such as tag:work")
+		return nil, errEmpty
 	}
 	root, err := p.alternatives(setting{keepCase: caseSensitive})
 	if err != nil {
 		return nil, err
 	}
-	q := &Query{root: root}
+	q := &Query{text: p.text, root: root}
 	if p.plain {
 		q.words = root.sought(nil)
 	}

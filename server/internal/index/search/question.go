@@ -1,41 +1,149 @@
 package search
 
 import (
+	"cmp"
+	"regexp"
+	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/language"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text/terms"
 )
 
-// questionWords splits the terms of a plain question into what is matched
-// partially: words without their punctuation, and for scripts without spaces
-// each pair of neighbouring characters.
-func questionWords(needles []*needle) []*needle {
-	var words []*needle
-	seen := map[string]bool{}
-	add := func(word string, unspaced bool) {
-		if !seen[word] && len(words) < maxQueryTerms {
-			seen[word] = true
-			words = append(words, &needle{text: word, lower: word, unspaced: unspaced})
+// ParseProse reads a query for Best, in which nothing is syntax.
+func ParseProse(text string) (*Query, error) {
+	text = strings.ToValidUTF8(strings.TrimPrefix(text, "\ufeff"), "\ufffd")
+	if strings.TrimSpace(text) == "" {
+		return nil, errEmpty
+	}
+	return &Query{text: text}, nil
+}
+
+// ParseQuestion reads a query for BestPassages. A sentence that is not valid
+// syntax, and that names no operator, is prose.
+func ParseQuestion(text string) (*Query, error) {
+	const leastWords = 4
+	q, err := ParseQuery(text, false)
+	if err == nil {
+		return q, nil
+	}
+	operator := regexp.MustCompile(`(?i)(^|[\s(-])(file|path|content|tag|line|block|section|task(-todo|-done)?|(match|ignore)-case):\S`)
+	if len(wordsOf(text)) < leastWords || operator.MatchString(text) {
+		return nil, err
+	}
+	return ParseProse(text)
+}
+
+// IsPlain reports whether a query is only words, in any case, so that notes may match it in part.
+func (q *Query) IsPlain() bool { return q.root == nil || len(q.words) > 0 && !q.words[0].keepCase }
+
+// Text returns the query as it was given.
+func (q *Query) Text() string { return q.text }
+
+// quotesInPassing reports whether a query is a sentence, in which some words happen to be quoted.
+func (q *Query) quotesInPassing() bool {
+	bare := 0
+	for _, child := range q.root.children {
+		if child.op != opText || child.needle.keepCase {
+			return false
+		} else if !child.needle.whole {
+			bare++
 		}
 	}
-	for _, term := range needles {
-		text := term.lower
-		terms.Tokens(text, func(start, end int, c terms.Class) {
-			if c == terms.Letter {
-				add(text[start:end], false)
-				return
-			}
-			_, width := terms.ClassAt(text, start)
-			if next, nextWidth := terms.ClassAt(text, start+width); next >= terms.Single {
-				add(text[start:start+width+nextWidth], true)
-			} else if terms.ClassBefore(text, start) < terms.Single {
-				add(text[start:start+width], true)
-			}
-		})
+	return q.root.op == opAll && bare >= 3
+}
+
+// word is what a question is matched by in part.
+type word struct {
+	*needle
+	stress float32 // more if the question repeats it
+	minor  bool    // it helps to rank a note, but does not find one
+}
+
+// wordsOf splits a question into words without their punctuation. Of a script
+// without spaces it takes each pair of neighbours, and as minor words the Han
+// characters alone, since each has a meaning.
+func wordsOf(question string) (words []word) {
+	const (
+		minorStress = 0.4
+		saturation  = 8 // BM25's k3: repeating a word helps less each time
+	)
+	text, places := terms.Fold(question, false), map[string]int{}
+	add := func(part string, unspaced, minor bool) {
+		at, known := places[part]
+		if !known {
+			at, places[part] = len(words), len(words)
+			words = append(words, word{needle: &needle{text: part, lower: part, unspaced: unspaced}, minor: true})
+		}
+		words[at].stress++
+		words[at].minor = words[at].minor && minor
+	}
+	terms.Tokens(text, func(start, end int, c terms.Class) {
+		if c == terms.Letter {
+			add(text[start:end], false, false)
+			return
+		}
+		_, width := terms.ClassAt(text, start)
+		next, nextWidth := terms.ClassAt(text, start+width)
+		if next >= terms.Single {
+			add(text[start:start+width+nextWidth], true, false)
+		}
+		if alone := next < terms.Single && terms.ClassBefore(text, start) < terms.Single; alone || c == terms.Single {
+			add(text[start:start+width], true, !alone)
+		}
+	})
+	for i := range words {
+		w := &words[i]
+		if w.stress *= (saturation + 1) / (saturation + w.stress); w.minor {
+			w.stress *= minorStress
+		}
 	}
 	return words
+}
+
+// questionWords returns the query's words. Of a long text it keeps those that tell most.
+func (r *run) questionWords() []word {
+	if r.words != nil {
+		return r.words
+	}
+	if r.words = wordsOf(r.text); len(r.words) <= maxQueryTerms {
+		return r.words
+	}
+	counts, worth := map[string]int{}, map[*needle]float32{}
+	for _, w := range r.words {
+		fewest := r.notes
+		for _, p := range piecesOf(w.needle) {
+			if _, counted := counts[p.text]; !counted && !r.stopped() {
+				counts[p.text] = r.holding(p.text).Count()
+			}
+			fewest = min(fewest, counts[p.text])
+		}
+		if fewest > 0 && !isFiller(w.needle) {
+			worth[w.needle] = w.stress * r.rarity(fewest)
+		}
+	}
+	slices.SortStableFunc(r.words, func(a, b word) int { return cmp.Compare(worth[b.needle], worth[a.needle]) })
+	r.words = r.words[:maxQueryTerms]
+	return r.words
+}
+
+// holding returns the searched notes that hold exactly this token, or nil if no note of the index does.
+func (r *run) holding(token string) (set postings.Set) {
+	r.Postings(token, func(list postings.List) { set = r.withNotes(set, list) })
+	return set
+}
+
+// withNotes adds the searched notes of a list to a set, which may be nil.
+func (r *run) withNotes(set postings.Set, list postings.List) postings.Set {
+	if set == nil {
+		set = r.None()
+	}
+	for id := range list.All {
+		set.Add(id)
+	}
+	return set.Keep(r.Searched())
 }
 
 // isQuestion reports whether terms say enough to be worth matching in part. A
@@ -46,8 +154,8 @@ func isQuestion(needles []*needle) bool {
 		return len(needles) > 1
 	}
 	pairs := 0
-	for _, word := range questionWords(needles) {
-		if word.unspaced {
+	for _, w := range wordsOf(needles[0].lower) {
+		if w.unspaced && !w.minor {
 			pairs++
 		}
 	}
@@ -56,81 +164,16 @@ func isQuestion(needles []*needle) bool {
 
 // isSentence tells "how do I prune roses" from a list of keywords.
 func isSentence(needles []*needle) bool {
-	small := countFillers(needles)
+	small := 0
+	for _, term := range needles {
+		if isFiller(term) {
+			small++
+		}
+	}
 	return len(needles) >= 4 && small < len(needles) && (small >= 2 || isFiller(needles[0]))
 }
 
-func countFillers(needles []*needle) (count int) {
-	for _, term := range needles {
-		if isFiller(term) {
-			count++
-		}
-	}
-	return count
-}
-
-// In a vault of several languages, the small words of one are rare enough to look important.
-var fillers = sync.OnceValue(func() map[string]bool {
-	const words = `about after all also am an and any anything are as at be been before being between but by can could did do does doing
-		done for from get had has have he her here him his how if in into is it its just me much my need no not of off on one only or our out
-		she should so some something than that the their them then there these they this those to up us want was way we were what when where
-		whether which while who whom whose why will with without would you your
-		aber auf aus bei das dem den der des die ein eine einem einen einer fur ich ist kann mein meine meinen mit nicht oder sich sind und
-		von wann warum welche wer wie wird wo zu
-		avec ce ces comment dans de du en est et je la le les mes mon ou par pas peux pour pourquoi puis quand que quel quelle qui sur un une
-		como con cual cuando del donde el es las los mi mis para por puedo se una
-		che come da di dos em meu minha non os per posso um uma
-		где для если есть как какои когда ли мне можно мои на не от по почему что это`
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
-	}
-	return set
-})
-
 func isFiller(n *needle) bool {
-	return !n.whole && !n.unspaced && (utf8.RuneCountInString(n.lower) == 1 && n.lower[0]-'0' > 9 || fillers()[n.lower])
-}
-
-// rootOf cuts off what is probably an inflection. It knows English endings, and
-// guesses by length for other languages.
-func rootOf(word string) string {
-	length := utf8.RuneCountInString(word)
-	if length == len(word) {
-		for _, ending := range [...]string{"ations", "ation", "ings", "ing", "ions", "ion", "ies", "ied", "ed", "es", "ly", "s", "e", "y"} {
-			root, found := strings.CutSuffix(word, ending)
-			if !found || len(root) < 3 || len(root) == 3 && strings.Contains(ending, "ion") || ending == "s" && strings.HasSuffix(root, "s") {
-				continue
-			}
-			if last := len(root) - 1; last >= 3 && root[last] == root[last-1] && len(ending) > 1 {
-				return root[:last] // tagged, tags
-			}
-			return root
-		}
-		length -= 2
-	}
-	for cut := min(2, length-4); cut > 0; cut-- {
-		_, width := utf8.DecodeLastRuneInString(word)
-		word = word[:len(word)-width]
-	}
-	return word
-}
-
-// isForm reports whether a token looks like an inflection of a root.
-func isForm(token, root string) bool {
-	ending, found := strings.CutPrefix(token, root)
-	if !found {
-		return false
-	}
-	if len(root) >= 5 {
-		return utf8.RuneCountInString(ending) <= 5 && !strings.ContainsAny(ending, "0123456789")
-	}
-	if len(ending) > 2 && ending[0] == root[len(root)-1] {
-		ending = ending[1:]
-	}
-	switch ending {
-	case "", "s", "e", "y", "es", "ed", "er", "ers", "ly", "ies", "ied", "ing", "ings", "ion", "ions", "ate", "ates", "ated", "ating", "ation", "ations":
-		return true
-	}
-	return false
+	letter := !n.unspaced && utf8.RuneCountInString(n.lower) == 1 && n.lower[0]-'0' > 9
+	return !n.whole && (letter || language.IsFiller(n.lower))
 }

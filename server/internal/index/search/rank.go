@@ -32,26 +32,32 @@ type ranking struct {
 	terms []*evidence
 }
 
-// weigh looks up the terms and gives each the weight of its rarity, as BM25 does.
+// weigh looks up the terms of a query in Obsidian's language, each of which counts once.
 func (r *run) weigh(needles []*needle, w *weights) ranking {
-	const fillerFactor = 0.1
-	notes := float64(r.Searched().Count())
-	rarity := func(holders int) float32 {
-		return float32(math.Log(1 + (notes-float64(holders)+0.5)/(float64(holders)+0.5)))
-	}
 	rank := ranking{weights: w}
 	for _, n := range needles {
-		if r.stopped() {
-			break
-		}
-		e := r.evidenceOf(n)
-		e.weight, e.fragmentWeight = rarity(e.near.Count()), rarity(e.holds.Clone().Join(e.near).Count())
-		if w == &questionWeights && isFiller(n) {
-			e.weight, e.fragmentWeight = e.weight*fillerFactor, 0
-		}
-		rank.terms = append(rank.terms, e)
+		rank.terms = r.appendWeighed(rank.terms, w, word{n, 1, false})
 	}
 	return rank
+}
+
+// appendWeighed gives a word the weight of its rarity, as BM25 does.
+func (r *run) appendWeighed(weighed []*evidence, w *weights, asked word) []*evidence {
+	const fillerFactor = 0.1
+	if r.stopped() {
+		return weighed
+	}
+	e := r.evidenceOf(asked.needle)
+	e.weight = asked.stress * r.rarity(e.near.Count())
+	e.fragmentWeight = asked.stress * r.rarity(e.holds.Clone().Join(e.near).Count())
+	if w == &questionWeights && isFiller(asked.needle) {
+		e.weight, e.fragmentWeight = e.weight*fillerFactor, 0
+	}
+	return append(weighed, e)
+}
+
+func (r *run) rarity(holders int) float32 {
+	return float32(math.Log(1 + (float64(r.notes-holders)+0.5)/(float64(holders)+0.5)))
 }
 
 func (rank ranking) score(id postings.ID, size terms.Lengths, meanWords float32) (score float32) {
@@ -92,6 +98,7 @@ type ranked struct {
 	note  index.Note
 	score float32
 	lines []markedLine // nil until asked for
+	near  *int         // the offset of the passage whose meaning put the note here
 }
 
 // inOrder compares hits. Those not ranked by relevance have no score.

@@ -6,8 +6,12 @@
 // notes unread. The same evidence ranks the notes. Only the notes on the page are
 // then read, for their best lines (snippets) or their best sections (passages).
 //
-// It sees the index through one index.View, so that counts and ranking are those
-// of a vault without the files that the caller may not see.
+// Prose has no tree. Its words are ranked by BM25 over the notes that hold any of
+// them, with their other forms, with corrections for those that no note holds,
+// and fused with a ranking by meaning where the caller has one.
+//
+// It sees the index through one index.View, so that counts, ranking and
+// corrections are those of a vault without the files that the caller may not see.
 package search
 
 import (
@@ -18,9 +22,24 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
 )
 
+// Mode says whether notes that lack a word are found.
+type Mode string
+
+// The modes.
+const (
+	// Auto gives the full matches if there are any, and beside them the best of the others.
+	Auto Mode = "auto"
+	// Best ranks all notes together by a query's words, and knows no syntax.
+	Best Mode = "best"
+	// Exact gives only full matches.
+	Exact Mode = "exact"
+)
+
 // Search is a query and where to run it.
 type Search struct {
 	Query    *Query
+	Mode     Mode // "" is Auto
+	Meaning  Meaning
 	Folder   string
 	Excluded []string    // the vault's userIgnoreFilters
 	Order    index.Order // "" is ByRelevance
@@ -29,9 +48,19 @@ type Search struct {
 
 // Results is one page of a search.
 type Results struct {
-	Hits    []Hit
-	Total   int
-	Partial bool // no file answers in full, and these match some of the words
+	Hits  []Hit
+	Total int
+	// Related are notes outside Total that Best would put among the hits.
+	Related []Hit
+	Remarks
+}
+
+// Remarks say how far an answer is from the whole truth.
+type Remarks struct {
+	Partial    bool   // no file answers in full, and these match some of the words
+	Corrected  string // the query with its misspelt words replaced, if it has any
+	Unembedded int    // how many of the notes Meaning did not know
+	PDFGaps
 }
 
 // Hit is a file that was found. It has no matches if only its name or path was.
@@ -44,14 +73,13 @@ type Hit struct {
 func Run(ctx context.Context, v *index.View, s Search) (Results, error) {
 	r := newRun(ctx, v)
 	defer r.release()
-	found := r.search(s, false)
-	results := Results{Total: found.notes.Count(), Partial: found.partial}
-	top := r.ordered(found, s.Order, s.Page.End(results.Total))
-	for _, hit := range index.PageOf(top, s.Page) {
-		if hit.lines == nil {
-			hit.lines = r.markedLines(hit.note, found.query, found.rank)
-		}
-		results.Hits = append(results.Hits, Hit{hit.note.Path(), snippets(hit.note, hit.lines)})
+	within := r.prepare(s)
+	covered := within.Clone()
+	found := r.search(s, within)
+	results := Results{Total: found.notes.Count(), Remarks: r.remarks(found, covered)}
+	results.Hits = r.hits(index.PageOf(r.ordered(found, s.Order, s.Page.End(results.Total)), s.Page), found)
+	if s.Mode != Best && s.Mode != Exact && s.Page.Offset == 0 && s.Query.IsPlain() {
+		r.addRelated(&results, s, found, within)
 	}
 	if r.stopped() {
 		return Results{}, r.err
@@ -61,32 +89,45 @@ func Run(ctx context.Context, v *index.View, s Search) (Results, error) {
 
 // findings are the notes that match, and what ranks them and marks their lines.
 type findings struct {
-	notes   postings.Set
-	query   *node
-	rank    ranking
-	partial bool
+	notes postings.Set
+	query *node
+	rank  ranking
+	// lead, if set, is the start of their order by relevance.
+	lead []ranked
+	Remarks
 }
 
-// search matches a plain question in part if nothing answers it in full, or if broad is set.
-func (r *run) search(s Search, broad bool) findings {
-	q := s.Query
+// prepare returns the files that a search may find.
+func (r *run) prepare(s Search) postings.Set {
+	r.text = s.Query.text
 	within := r.In(index.Area{Folder: s.Folder})
-	if !q.root.namesFiles() {
+	r.err = r.DropExcluded(within, s.Excluded)
+	return within
+}
+
+// search matches a plain question in part if nothing answers it in full.
+func (r *run) search(s Search, within postings.Set) findings {
+	q := s.Query
+	if s.Mode == Best || !q.root.namesFiles() {
 		within.Keep(r.Searched())
 	}
-	r.err = r.DropExcluded(within, s.Excluded)
+	if s.Mode == Best {
+		return r.bestFor(s, within, r.None())
+	}
 	full := r.filter(q.root, within.Clone())
-	matched := full.Count() > 0
-	if isQuestion(q.words) && !q.words[0].keepCase && (!matched || broad || isSentence(q.words)) {
-		found := r.inPart(questionWords(q.words), within)
+	if s.Mode != Exact && q.IsPlain() && isQuestion(q.words) && (full.Count() == 0 || isSentence(q.words)) {
+		found := r.inPart(r.questionWords(), within)
 		// A long note holds "how", "do" and "I" whatever it is about, so a sentence
 		// is answered in full only if the best note is one that has it all.
 		best := r.best(found.notes.Join(full), found.rank, index.ByRelevance, 1)
-		found.partial = len(best) > 0 && !full.Has(best[0].note.ID())
-		if found.partial || broad {
+		if found.Partial = len(best) > 0 && !full.Has(best[0].note.ID()); found.Partial {
 			return found
 		}
 	}
+	return r.inFull(q, full)
+}
+
+func (r *run) inFull(q *Query, full postings.Set) findings {
 	weights := &keywordWeights
 	if len(q.words) > 3 || len(q.words) == 3 && slices.ContainsFunc(q.words, isFiller) {
 		weights = &questionWeights
@@ -94,32 +135,30 @@ func (r *run) search(s Search, broad bool) findings {
 	return findings{notes: full, query: q.root, rank: r.weigh(q.root.sought(nil), weights)}
 }
 
-// inPart finds the notes that have any telling word of a question.
-func (r *run) inPart(words []*needle, within postings.Set) findings {
-	const tellingFragment = 5 // bytes; as in a compound word
-	found := findings{notes: r.None(), query: &node{op: opAny}, rank: r.weigh(words, &questionWeights)}
-	onlyFillers := countFillers(words) == len(words)
-	for _, e := range found.rank.terms {
-		found.query.children = append(found.query.children, &node{op: opText, needle: e.needle})
-		if onlyFillers || !isFiller(e.needle) {
-			found.notes.Join(e.near)
-			if len(e.needle.lower) >= tellingFragment {
-				found.notes.Join(e.holds)
-			}
-		}
-	}
-	found.notes.Keep(within)
-	return found
-}
-
+// ordered sorts at least the first count of the notes found.
 func (r *run) ordered(found findings, order index.Order, count int) []ranked {
 	switch {
 	case order == index.ByModified || order == index.ByPath:
 		return r.best(found.notes, ranking{}, order, count)
+	case found.lead != nil && count <= len(found.lead):
+		return found.lead
+	case found.lead != nil:
+		rest := found.notes.Clone()
+		for _, hit := range found.lead {
+			rest.Remove(hit.note.ID())
+		}
+		return slices.Concat(found.lead, r.best(rest, found.rank, index.ByRelevance, count-len(found.lead)))
 	case len(found.rank.terms) < 2:
 		return r.best(found.notes, found.rank, index.ByRelevance, count)
 	}
 	top := r.best(found.notes, found.rank, index.ByRelevance, max(count, reread))
 	r.rewardCloseness(top, found.query, found.rank)
 	return top
+}
+
+func (r *run) hits(top []ranked, found findings) (hits []Hit) {
+	for _, hit := range top {
+		hits = append(hits, Hit{hit.note.Path(), snippets(hit.note, r.linesOf(hit, found))})
+	}
+	return hits
 }

@@ -91,19 +91,19 @@ func TestSnippets(t *testing.T) {
 		query, path, text string
 		want              []Match
 	}{
-		{"ink", "a.md", "\ufeff---\r\nk: v\r\n---\r\n  Red ink \r\n", []Match{{4, "Red ink"}}},
-		{"ink", "a.md", "pink\npink\npink\npink\nink\n", []Match{{1, "pink"}, {2, "pink"}, {5, "ink"}}},
-		{"aa bb", "a.md", "aa\naa\naa\nbb aa", []Match{{1, "aa"}, {2, "aa"}, {4, "bb aa"}}},
-		{"strasse", "a.md", strings.Repeat("ßéß\n", 999) + "Straße", []Match{{1000, "Straße"}}},
+		{"ink", "a.md", "\ufeff---\r\nk: v\r\n---\r\n  Red ink \r\n", []Match{{Line: 4, Text: "Red ink"}}},
+		{"ink", "a.md", "pink\npink\npink\npink\nink\n", []Match{{Line: 1, Text: "pink"}, {Line: 2, Text: "pink"}, {Line: 5, Text: "ink"}}},
+		{"aa bb", "a.md", "aa\naa\naa\nbb aa", []Match{{Line: 1, Text: "aa"}, {Line: 2, Text: "aa"}, {Line: 4, Text: "bb aa"}}},
+		{"strasse", "a.md", strings.Repeat("ßéß\n", 999) + "Straße", []Match{{Line: 1000, Text: "Straße"}}},
 		{"ink", "Ink.md", "nothing", []Match{}},
-		{"line:(aa bb)", "a.md", "aa\nbb\naa bb", []Match{{3, "aa bb"}}},
-		{"task-done:", "a.md", "- [ ] a\n- [x] b", []Match{{2, "- [x] b"}}},
-		{"tag:aa", "a.md", "aa\nx #aa/b", []Match{{2, "x #aa/b"}}},
-		{"[k:v]", "a.md", "---\nkk: v\nk: v\n---\n", []Match{{3, "k: v"}}},
-		{"[k:v]", "a.md", "---\nk:\n  - u\n  - v\n---\n", []Match{{4, "- v"}}},
-		{`/b\s+c/`, "a.md", "a\nb\nc\n", []Match{{2, "b"}}},
-		{`/(?<=é)c/`, "a.md", "é\r\né\r\né\r\néc\r\n", []Match{{4, "éc"}}},
-		{"two", "a.canvas", "{\"nodes\":[\n{\"id\":\"a\",\"text\":\"x\\ny\"},\n{\"id\":\"b\",\"text\":\"one\\ntw\\u006f\"}]}", []Match{{3, "two"}}},
+		{"line:(aa bb)", "a.md", "aa\nbb\naa bb", []Match{{Line: 3, Text: "aa bb"}}},
+		{"task-done:", "a.md", "- [ ] a\n- [x] b", []Match{{Line: 2, Text: "- [x] b"}}},
+		{"tag:aa", "a.md", "aa\nx #aa/b", []Match{{Line: 2, Text: "x #aa/b"}}},
+		{"[k:v]", "a.md", "---\nkk: v\nk: v\n---\n", []Match{{Line: 3, Text: "k: v"}}},
+		{"[k:v]", "a.md", "---\nk:\n  - u\n  - v\n---\n", []Match{{Line: 4, Text: "- v"}}},
+		{`/b\s+c/`, "a.md", "a\nb\nc\n", []Match{{Line: 2, Text: "b"}}},
+		{`/(?<=é)c/`, "a.md", "é\r\né\r\né\r\néc\r\n", []Match{{Line: 4, Text: "éc"}}},
+		{"two", "a.canvas", "{\"nodes\":[\n{\"id\":\"a\",\"text\":\"x\\ny\"},\n{\"id\":\"b\",\"text\":\"one\\ntw\\u006f\"}]}", []Match{{Line: 3, Text: "two"}}},
 	} {
 		results := search(t, vault{c.path: c.text}.view(), c.query)
 		if len(results.Hits) != 1 || !reflect.DeepEqual(results.Hits[0].Matches, c.want) {
@@ -183,7 +183,7 @@ func TestUTF16IsSearched(t *testing.T) {
 	for _, unit := range utf16.Encode([]rune("\ufeffx\r\nчай")) {
 		data = append(data, byte(unit), byte(unit>>8))
 	}
-	equal(t, "hits", search(t, vault{"a.md": string(data)}.view(), "ЧАЙ").Hits, []Hit{{"a.md", []Match{{2, "чай"}}}})
+	equal(t, "hits", search(t, vault{"a.md": string(data)}.view(), "ЧАЙ").Hits, []Hit{{"a.md", []Match{{Line: 2, Text: "чай"}}}})
 }
 
 func TestEndlessEditsDoNotPileUp(t *testing.T) {

@@ -20,6 +20,7 @@ const (
 type Match struct {
 	Line int    `json:"line"`
 	Text string `json:"text"`
+	Page int    `json:"page,omitzero"` // in a PDF, where Line counts from the page's top
 }
 
 // mark is a place in a note's text that a query points to.
@@ -70,7 +71,10 @@ func snippets(n index.Note, lines []markedLine) []Match {
 	for i, line := range lines {
 		number += strings.Count(n.PeekText()[counted:line.line], "\n")
 		counted = line.line
-		matches[i] = Match{n.FileLine(line.at, number), index.Excerpt(n.PeekText(), line.at)}
+		matches[i] = Match{Line: n.FileLine(line.at, number), Text: index.Excerpt(n.PeekText(), line.at)}
+		if isPDF(n) {
+			matches[i].Page, matches[i].Line = placeInPDF(n, line.line)
+		}
 	}
 	return matches
 }

@@ -1,7 +1,9 @@
 package search
 
 import (
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text/terms"
@@ -11,6 +13,7 @@ import (
 type seeker struct {
 	*needle
 	root              string // what is looked for: the needle, or in a question its root
+	forms             []string
 	weight            float32
 	marks, wholeWords int
 }
@@ -22,12 +25,12 @@ func (m *marker) seekers(needles []*needle) []seeker {
 			continue
 		}
 		s := seeker{needle: n, root: n.text, weight: 1}
-		if e := m.evidence[*n]; e != nil && e.weight > 0 {
-			s.weight = e.weight
-		}
 		asked := m.rank.weights == &questionWeights
-		if asked && !n.unspaced && !n.keepCase && !n.whole {
-			s.root = rootOf(n.text)
+		if e := m.evidence[*n]; e != nil && e.weight > 0 {
+			s.weight, s.forms = e.weight, e.forms
+			if asked && e.root != "" && !n.keepCase {
+				s.root = e.root
+			}
 		}
 		if asked && isFiller(n) {
 			fillers = append(fillers, s)
@@ -106,7 +109,7 @@ func (k *seeker) bestIn(line string, at int) (best int, fit float32) {
 		case exact && standsAlone(line, at, at+len(k.text)):
 			return at, 1
 		case k.whole || fit == otherForm:
-		case terms.ClassBefore(line, at) != terms.Letter && isForm(line[at:terms.WordEnd(line, at)], k.root):
+		case slices.Contains(k.forms, wordAround(line, at)):
 			best, fit = at, otherForm
 		case exact && fit == 0:
 			best, fit = at, fragment
@@ -121,4 +124,15 @@ func (k *seeker) bestIn(line string, at int) (best int, fit float32) {
 		}
 		at = from + next
 	}
+}
+
+// wordAround returns the word of a folded line that holds an offset, or a part of one that is very long.
+func wordAround(line string, at int) string {
+	const reach = 64
+	start := at
+	for at-start < reach && terms.ClassBefore(line, start) == terms.Letter {
+		_, width := utf8.DecodeLastRuneInString(line[:start])
+		start -= width
+	}
+	return line[start:terms.WordEnd(line[:min(len(line), at+reach)], at)]
 }

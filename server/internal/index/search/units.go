@@ -20,6 +20,9 @@ type outline struct {
 }
 
 func outlineOf(n index.Note) (o outline) {
+	if isPDF(n) {
+		return pagesOf(n)
+	}
 	if pieces := n.Pieces(); len(pieces) > 0 {
 		for i, piece := range pieces {
 			span := markdown.Span{Start: piece.Start, End: len(n.PeekText())}
