@@ -110,7 +110,7 @@ func notePath(name string) string {
 
 // text puts the template, the content and the properties together, under one frontmatter block.
 func (in noteCreateInput) text(ctx context.Context, d *Draft, name string) (string, error) {
-	day, err := ParseDay(in.Date)
+	day, err := d.parseDay(in.Date)
 	if err != nil {
 		return "", err
 	}

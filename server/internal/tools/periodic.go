@@ -23,8 +23,12 @@ type Periodic struct {
 func (p Periodic) unit() moment.Unit { return cmp.Or(moment.Unit(p.Period), moment.Day) }
 
 // ParseDay returns the present time of day on the day that date names; "" is today.
-func ParseDay(date string) (time.Time, error) {
-	now := time.Now()
+func ParseDay(date string) (time.Time, error) { return dayFrom(time.Now(), date) }
+
+// parseDay is ParseDay by the draft's clock, which stands still for a change that was held for review.
+func (d *Draft) parseDay(date string) (time.Time, error) { return dayFrom(d.Now(), date) }
+
+func dayFrom(now time.Time, date string) (time.Time, error) {
 	switch strings.ToLower(strings.TrimSpace(date)) {
 	case "", "today":
 		return now, nil
@@ -38,7 +42,7 @@ func ParseDay(date string) (time.Time, error) {
 		return time.Time{}, fault.InvalidArgument.Errorf("%.40q is not a date; use one such as 2027-01-31, or today, yesterday or tomorrow", date)
 	}
 	clock := time.Duration(now.Hour()*3600+now.Minute()*60+now.Second()) * time.Second
-	return moment.Date(day.Year(), day.Month(), day.Day(), clock, time.Local), nil
+	return moment.Date(day.Year(), day.Month(), day.Day(), clock, now.Location()), nil
 }
 
 // opener is Draft.Open or Draft.Inspect.
@@ -46,7 +50,7 @@ type opener func(ctx context.Context, name, extension string) (*vault.File, erro
 
 // note returns the note of the period that holds date by way of open, or creates it.
 func (p Periodic) note(ctx context.Context, d *Draft, date string, open opener) (*vault.File, error) {
-	day, err := ParseDay(date)
+	day, err := d.parseDay(date)
 	if err != nil {
 		return nil, err
 	}
@@ -118,10 +122,10 @@ func openNote(ctx context.Context, d *Draft, name string) (*vault.File, error) {
 		if err != nil || !series.Configured {
 			continue
 		}
-		day, named := series.DayOf(cleaned, time.Now())
+		day, named := series.DayOf(cleaned, d.Now())
 		if !named && series.DependsOnLocale() {
 			paths, _ := d.AllPaths(ctx) // without them the note is still missing
-			day, named = series.Among(paths).DayOf(cleaned, time.Now())
+			day, named = series.Among(paths).DayOf(cleaned, d.Now())
 		}
 		if named {
 			return periodicNote(ctx, d, series, day, d.Open)

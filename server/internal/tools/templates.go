@@ -92,7 +92,7 @@ func (n newNote) fromTemplate(ctx context.Context, d *Draft, name string) (strin
 	if templater, err := d.Templater(ctx); err != nil || !templater.Enabled {
 		return content, err
 	}
-	content, skipped := template.Templater{Path: n.path, Properties: n.properties, Now: time.Now(), Locale: n.variables.Locale}.Run(content)
+	content, skipped := template.Templater{Path: n.path, Properties: n.properties, Now: d.Now(), Locale: n.variables.Locale}.Run(content)
 	const mostNamed = 10
 	for _, command := range skipped[:min(len(skipped), mostNamed)] {
 		d.Warn("the Templater command %s was not run, and stays as text: %v", excerpt(command.Command), command.Reason)
