@@ -70,10 +70,10 @@ var walkCases = map[string][]string{
 	"note_read":                 {`{"path":"$NOTE"}`, `{"path":"$NOTE","outline":true}`, `{"date":"2020-01-01"}`},
 	"note_list":                 {`{"extension":"*","properties":["status"]}`, `{"tag":"zebra"}`, `{"recursive":false}`, `{"folders":true}`, `{"folder":"$FOLDER"}`},
 	"vault_tags":                {`{}`, `{"prefix":"z"}`, `{"path":"$NOTE"}`, `{"folder":"$FOLDER"}`},
-	"unresolved_links":          {`{}`, `{"folder":"$FOLDER"}`},
+	"unresolved_links":          {`{}`, `{"subpaths":true}`, `{"folder":"$FOLDER"}`},
 	"tasks_list":                {`{}`, `{"dueBefore":"2021-01-01"}`, `{"path":"$NOTE"}`, `{"folder":"$FOLDER"}`},
 	"note_diff":                 {`{"path":"$NOTE"}`, `{"path":"$NOTE","content":""}`, `{"path":"Work/Loner","otherPath":"$NOTE"}`, `{"path":"Work/Plan","from":1}`},
-	"backlinks_get":             {`{"path":"$NOTE"}`, `{"path":"$FILE"}`},
+	"backlinks_get":             {`{"path":"$NOTE","unlinked":true}`, `{"path":"$NOTE"}`, `{"path":"$FILE"}`},
 	"outlinks_get":              {`{"path":"$NOTE"}`, `{"path":"$CANVAS"}`},
 	"file_read_binary_metadata": {`{"path":"$FILE"}`, `{"path":"$FOLDER"}`},
 	"attachment_read":           {`{"path":"$FILE"}`},
@@ -123,6 +123,10 @@ var walkCases = map[string][]string{
 
 	"vault_properties": {`{}`, `{"name":"status"}`, `{"name":"zebra"}`, `{"folder":"$FOLDER"}`},
 	"base_write":       {`{"path":"$FOLDER/All","content":"views: [{type: table}]"}`},
+	"vault_replace":    {`{"find":"budget","content":"x","folder":"$FOLDER"}`, `{"find":"zebra","content":"x"}`, `{"find":"Go(als)","regex":true,"content":"$1","query":"call Ann"}`},
+	"link_retarget":    {`{"from":"$NOTE","to":"Work/Loner"}`, `{"from":"Okapi","to":"$NOTE"}`},
+	"note_merge":       {`{"path":"$NOTE","into":"Work/Loner"}`, `{"path":"Work/Loner","into":"$NOTE"}`},
+	"note_extract":     {`{"path":"$NOTE","heading":"Goals","to":"Work/Diary"}`, `{"path":"Work/Plan","heading":"Goals","to":"$FOLDER/Brief"}`},
 	"trash_list":       {`{}`},
 	"trash_restore":    {`{"path":"Diary.md","to":"Work/"}`},
 

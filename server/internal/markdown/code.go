@@ -11,7 +11,17 @@ import (
 type Code struct {
 	Blocks   []Snippet // fenced, at any depth of quotes and lists
 	Spans    []Snippet // inline
+	Indented []Span    // blocks without a fence
 	Comments []Span    // %% and HTML ones, with their marks
+}
+
+// All returns where the code of every kind lies.
+func (c Code) All() Spans {
+	all := slices.Clone(c.Indented)
+	for _, snippet := range slices.Concat(c.Blocks, c.Spans) {
+		all = append(all, snippet.Span)
+	}
+	return united(all)
 }
 
 // Snippet is a fenced block or a code span.
@@ -82,6 +92,8 @@ func (f *codeFinder) closeLeaf(s *scanner) {
 	case fencedCode:
 		f.block.Span, f.block.Source = leaf.Span, f.source.String()
 		f.Blocks = append(f.Blocks, f.block)
+	case indentedCode:
+		f.Indented = append(f.Indented, leaf.Span)
 	case commentBlock:
 		comment := leaf.Span
 		if length := strings.Index(s.text[leaf.Start+2:leaf.End], "%%"); length >= 0 {

@@ -111,7 +111,7 @@ func RenameHeading(text, heading, name string) (*HeadingRename, error) {
 // Follow returns the subpath that reaches, after the rename, the heading that
 // subpath reached before. It is an error if none does.
 func (r *HeadingRename) Follow(subpath string) (string, error) {
-	names := strings.FieldsFunc(subpath, func(r rune) bool { return r == '#' })
+	names := headingNames(subpath)
 	steps := r.before.walk(names)
 	if len(steps) == 0 || strings.HasPrefix(subpath, "#^") {
 		return subpath, nil

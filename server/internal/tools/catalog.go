@@ -66,6 +66,10 @@ func All() []*Tool {
 		headingRename.tool(),
 
 		vaultProperties.tool(),
+		vaultReplace.tool(),
+		linkRetarget.tool(),
+		noteMerge.tool(),
+		noteExtract.tool(),
 		baseWrite.tool(),
 		trashList.tool(),
 		trashRestore.tool(),

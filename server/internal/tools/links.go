@@ -26,19 +26,29 @@ func (in linksInput) resolve(ctx context.Context, c *Call) (path string, w windo
 	return path, w, err
 }
 
+type backlinksInput struct {
+	linksInput
+	Unlinked bool `json:"unlinked,omitzero" doc:"Also mentions of its name that are no links"`
+}
+
 type backlinksResult struct {
-	Backlinks []index.Backlink `json:"backlinks"`
+	Backlinks     []index.Backlink `json:"backlinks"`
+	Mentions      []index.Backlink `json:"mentions,omitzero"`
+	TotalMentions int              `json:"totalMentions,omitzero"`
 	Page
 }
 
-var backlinksGet = Read[linksInput, backlinksResult]{
+var backlinksGet = Read[backlinksInput, backlinksResult]{
 	Name:   "backlinks_get",
 	Doc:    "List each link to a note or other file, from notes and canvases, with the line that holds it.",
 	Traits: Traits{Presets: Full | SafeLocal | ReadOnly},
-	Run: func(ctx context.Context, c *Call, in linksInput) (result backlinksResult, err error) {
+	Run: func(ctx context.Context, c *Call, in backlinksInput) (result backlinksResult, err error) {
 		path, window, err := in.resolve(ctx, c)
 		if err != nil {
 			return result, err
+		}
+		if in.Unlinked {
+			return linksAndMentions(ctx, c, path, window)
 		}
 		var (
 			links []index.Backlink
@@ -75,44 +85,6 @@ var outlinksGet = Read[linksInput, outlinksResult]{
 		result.Links, result.Page = paginate(c, window, len(links), warnings, func(i int) index.Outlink {
 			link := links[i]
 			link.Target, link.Subpath = clip(link.Target, longestTarget), clip(link.Subpath, longestTarget)
-			return link
-		})
-		return result, err
-	},
-}
-
-type unresolvedLinksInput struct {
-	Folder string `json:"folder,omitzero" doc:"Only links written in this folder"`
-	Paging
-}
-
-type unresolvedLinksResult struct {
-	Links []index.Unresolved `json:"links"`
-	Page
-}
-
-var unresolvedLinks = Read[unresolvedLinksInput, unresolvedLinksResult]{
-	Name:   "unresolved_links",
-	Doc:    "List link targets that name no file, most linked first, each with its first 20 sources.",
-	Traits: Traits{Presets: Full | SafeLocal | ReadOnly},
-	Run: func(ctx context.Context, c *Call, in unresolvedLinksInput) (result unresolvedLinksResult, err error) {
-		const mostSources = 20
-		window, err := in.window(defaultLimit)
-		if err != nil {
-			return result, err
-		}
-		area, err := areaOf(ctx, c, "", in.Folder)
-		if err != nil {
-			return result, err
-		}
-		var missing []index.Unresolved
-		warnings, err := c.Query(ctx, func(v *index.View) error {
-			missing = v.Unresolved(area, mostSources)
-			return nil
-		})
-		result.Links, result.Page = paginate(c, window, len(missing), warnings, func(i int) index.Unresolved {
-			link := missing[i]
-			link.Target, link.Sources = clip(link.Target, longestTarget), leading(link.Sources, c.ResultBytes/4)
 			return link
 		})
 		return result, err

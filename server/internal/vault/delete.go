@@ -13,8 +13,6 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
-const trashFolder = ".trash"
-
 // Delete puts a file in the trash or, if so configured, erases it.
 func (d *Draft) Delete(ctx context.Context, name, extension string) error {
 	file, err := d.claimWhole(ctx, name, extension, d.wantImage())
@@ -30,15 +28,23 @@ func (d *Draft) Delete(ctx context.Context, name, extension string) error {
 		d.relocate(file, "")
 		return nil
 	}
-	inTrash, err := numbered(trashFolder+"/"+shorten(path.Base(file.path)), func(candidate string) (bool, error) {
+	return d.Trash(ctx, file)
+}
+
+// Trash puts a file in the trash, whatever delete.mode says, and leaves the links to it alone.
+func (d *Draft) Trash(ctx context.Context, file *File) error {
+	if file.linked {
+		return fault.InvalidArgument.Errorf("that path is reached through a symlink; name the file itself, %q", file.path)
+	}
+	inTrash, err := numbered(store.TrashFolder+"/"+shorten(path.Base(file.path)), func(candidate string) (bool, error) {
 		found, err := d.view.vault.routes.Reader.Find(ctx, candidate, store.Want{})
 		if err == nil && (found.Target != "" || found.Kind == store.Foreign) {
 			err = fault.Denied.Errorf("the vault's .trash folder is a symlink; make it a real folder, or set delete.mode to hard")
 		}
-		if len(found.NewFolders) > 0 && !slices.Contains(d.folders.Made, trashFolder) {
-			d.folders.Made = append(d.folders.Made, trashFolder) // so that an undo leaves no trace of it
+		if len(found.NewFolders) > 0 && !slices.Contains(d.folders.Made, store.TrashFolder) {
+			d.folders.Made = append(d.folders.Made, store.TrashFolder) // so that an undo leaves no trace of it
 		}
-		return found.Kind == store.Missing && d.arrived[text.Fold(candidate)] == nil, explain(err, trashFolder)
+		return found.Kind == store.Missing && d.arrived[text.Fold(candidate)] == nil, explain(err, store.TrashFolder)
 	})
 	if err == nil {
 		d.relocate(file, inTrash)

@@ -76,7 +76,16 @@ func (d *Draft) mendLinks(ctx context.Context, r *relink.Move, paths ...string) 
 		names, movedFrom[to] = append(names, path.Base(from), path.Base(to)), from
 	}
 	slices.Sort(names)
-	files, err := d.Gather(ctx, func(indexed *index.View) []string { return indexed.Mentioning(slices.Compact(names)...) })
+	files, err := d.Gather(ctx, func(indexed *index.View) []string {
+		holders := indexed.Mentioning(slices.Compact(slices.Clone(names))...)
+		for _, name := range paths { // a link within its own note names no file
+			if file, ok := indexed.Resolver().Resolve(name, ""); ok {
+				holders = append(holders, file)
+			}
+		}
+		slices.Sort(holders)
+		return slices.Compact(holders)
+	})
 	if err != nil {
 		return err
 	}
@@ -102,6 +111,15 @@ func (d *Draft) mendLinks(ctx context.Context, r *relink.Move, paths ...string) 
 
 // Embed returns an embed of file for the note at from, in the vault's link style.
 func (d *Draft) Embed(ctx context.Context, file, from, display string) (string, error) {
+	return d.link(ctx, file, from, display, true)
+}
+
+// Link is Embed for a plain link.
+func (d *Draft) Link(ctx context.Context, file, from string) (string, error) {
+	return d.link(ctx, file, from, "", false)
+}
+
+func (d *Draft) link(ctx context.Context, file, from, display string, embed bool) (string, error) {
 	settings, err := d.App(ctx)
 	if err != nil {
 		return "", err
@@ -112,9 +130,9 @@ func (d *Draft) Embed(ctx context.Context, file, from, display string) (string, 
 	}
 	style := relink.Style{Format: settings.NewLinkFormat, Extension: settings.UseMarkdownLinks}
 	target, _ := style.Target(resolver, file, from)
-	embed := markdown.FormatLink(target, display, true, settings.UseMarkdownLinks)
-	if links := markdown.Scan(embed).Links; target == "" || len(links) != 1 || links[0].Target != target {
+	link := markdown.FormatLink(target, display, embed, settings.UseMarkdownLinks)
+	if links := markdown.Scan(link).Links; target == "" || len(links) != 1 || links[0].Target != target {
 		return "", fault.InvalidArgument.Errorf("no link can reach %q; give it a name without # ^ | [ ] or %%%%", file)
 	}
-	return embed, nil
+	return link, nil
 }

@@ -25,3 +25,12 @@ func Matching(ctx context.Context, v *index.View, q *Query, folder string) (path
 	}
 	return paths, nil
 }
+
+// Holding is Matching for the files that hold any of some texts, whatever their case and accents.
+func Holding(ctx context.Context, v *index.View, texts []string) ([]string, error) {
+	root := &node{op: opAny}
+	for _, text := range texts {
+		root.children = append(root.children, &node{op: opText, needle: newNeedle(text, true, false)})
+	}
+	return Matching(ctx, v, &Query{root: root}, "")
+}
