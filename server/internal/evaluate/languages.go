@@ -23,7 +23,9 @@ const (
 
 // languages holds, for each, how to compile a query with the vault's settings.
 var languages = map[Language]func(context.Context, *vault.View, Query) (query.Program, error){
-	Base: compileBase,
+	Base:           compileBase,
+	Dataview:       compileDataview,
+	DataviewInline: compileDataview,
 }
 
 func compileBase(_ context.Context, _ *vault.View, q Query) (query.Program, error) {

@@ -1,0 +1,50 @@
+package settings
+
+import (
+	"context"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query/dataview"
+)
+
+// Dataview is the Dataview plugin's settings, with their defaults filled in.
+type Dataview struct {
+	dataview.Settings
+	EnableInlineDataview bool   `json:"enableInlineDataview"`
+	InlineQueryPrefix    string `json:"inlineQueryPrefix"`
+	InlineJsQueryPrefix  string `json:"inlineJsQueryPrefix"`
+	DataviewJsKeyword    string `json:"dataviewJsKeyword"`
+}
+
+// Dataview returns that plugin's settings, whether or not it is enabled.
+func (s *Settings) Dataview(ctx context.Context) (Dataview, error) {
+	settings := Dataview{
+		Settings:             dataview.DefaultSettings(),
+		EnableInlineDataview: true, InlineQueryPrefix: "=", InlineJsQueryPrefix: "$=", DataviewJsKeyword: "dataviewjs",
+	}
+	err := s.consult(ctx, dataFile(DataviewID), &settings)
+	return settings, err
+}
+
+// bookmark is an entry of bookmarks.json, or the whole file.
+type bookmark struct {
+	Type  string     `json:"type"`
+	Path  string     `json:"path"`
+	Items []bookmark `json:"items"`
+}
+
+// BookmarkedFiles returns the paths of the files that are bookmarked, in any group.
+func (s *Settings) BookmarkedFiles(ctx context.Context) ([]string, error) {
+	var root bookmark
+	err := s.consult(ctx, bookmarksFile, &root)
+	return root.files(nil), err
+}
+
+func (b bookmark) files(paths []string) []string {
+	if b.Type == "file" {
+		paths = append(paths, b.Path)
+	}
+	for _, item := range b.Items {
+		paths = item.files(paths)
+	}
+	return paths
+}
