@@ -8,13 +8,16 @@ import (
 	"strings"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 )
 
 type noteReadInput struct {
-	Path string `json:"path,omitzero" doc:"A path, or a name as in a wikilink"`
-	Date string `json:"date,omitzero" doc:"Instead of path, a periodic note: ISO date, today, yesterday or tomorrow"`
+	Path  string   `json:"path,omitzero" doc:"A path, or a name as in a wikilink"`
+	Date  string   `json:"date,omitzero" doc:"Instead of path, a periodic note: ISO date, today, yesterday or tomorrow"`
+	Until string   `json:"until,omitzero" doc:"With date: every note up to this one"`
+	Paths []string `json:"paths,omitzero" doc:"Instead of path, up to 100"`
 	Periodic
 	Heading   string `json:"heading,omitzero" doc:"Only this section; A#B is B under A"`
 	Block     string `json:"block,omitzero" doc:"Only the block with this id"`
@@ -34,8 +37,9 @@ type noteReadResult struct {
 	EndLine    int                 `json:"endLine"`
 	TotalLines int                 `json:"totalLines"`
 	Headings   []outlineHeading    `json:"headings,omitzero"`
-	NextCursor string              `json:"nextCursor,omitzero"`
-	Warnings   []string            `json:"warnings,omitzero"`
+	manyNotes
+	NextCursor string   `json:"nextCursor,omitzero"`
+	Warnings   []string `json:"warnings,omitzero"`
 }
 
 type outlineHeading struct {
@@ -46,43 +50,54 @@ type outlineHeading struct {
 
 var noteRead = Read[noteReadInput, noteReadResult]{
 	Name:   "note_read",
-	Doc:    "Read a note, or one heading, block or line range of it, with its properties and revision. Long text continues by nextCursor.",
-	Traits: Traits{Presets: Full | SafeLocal | ReadOnly},
+	Doc:    "Read a note or .base, or several, or one heading, block or line range of it, with its properties and revision. Long text continues by nextCursor.",
+	Traits: Traits{Presets: Full | SafeLocal | ReadOnly, Paths: []string{"paths"}},
 	Run: func(ctx context.Context, c *Call, in noteReadInput) (noteReadResult, error) {
 		if count(in.Heading != "", in.Block != "", in.StartLine+in.EndLine > 0, in.Outline) > 1 {
 			return noteReadResult{}, fault.InvalidArgument.Errorf("give only one of heading, block, startLine with endLine, and outline")
+		}
+		if in.Paths != nil || in.Until != "" {
+			return in.readMany(ctx, c)
 		}
 		note, err := in.read(ctx, c)
 		if err != nil {
 			return noteReadResult{}, err
 		}
-		doc := markdown.Scan(note.Text)
-		result := noteReadResult{
-			Path: note.Path, Kind: doc.Kind, Revision: note.Revision, Properties: doc.Properties,
-			TotalLines: markdown.LineCount(note.Text), Warnings: note.Warnings,
-		}
-		if doc.HasPayload() && in.StartLine+in.EndLine == 0 {
-			result.Warnings = append(result.Warnings, payloadNotice(doc))
-		}
-		if err := doc.FrontmatterError(); err != nil {
-			result.Warnings = append(result.Warnings, "the properties cannot be read: "+clip(err.Error(), 200))
-		}
-		if !strings.Contains(note.Text, "\n") && strings.Contains(note.Text, "\r") {
-			result.Warnings = append(result.Warnings, "its lines end in CR alone, so it is read as one line; save it with LF or CRLF endings")
-		}
-		if sizeOf(result.Properties) > c.ResultBytes/3 {
-			result.Properties = nil
-			result.Warnings = append(result.Warnings, "the properties are too large to repeat here; they are at the start of the note's text")
-		}
-		const lineNumberBytes = 24
-		room := c.ResultBytes - sizeOf(result) - lineNumberBytes
-		if in.Outline {
-			err = result.addOutline(doc, in.Cursor, room)
-		} else {
-			err = result.addText(doc, in, room)
-		}
-		return result, err
+		return in.present(ctx, c, note)
 	},
+}
+
+// present gives the part of a note that the call asks for.
+func (in noteReadInput) present(ctx context.Context, c *Call, note vault.Text) (_ noteReadResult, err error) {
+	doc := &markdown.Doc{Text: note.Text}
+	if format.Extension(note.Path) == format.Note {
+		doc = markdown.Scan(note.Text)
+	}
+	result := noteReadResult{
+		Path: note.Path, Kind: doc.Kind, Revision: note.Revision, Properties: doc.Properties,
+		TotalLines: markdown.LineCount(note.Text), Warnings: note.Warnings,
+	}
+	if doc.HasPayload() && in.StartLine+in.EndLine == 0 {
+		result.Warnings = append(result.Warnings, payloadNotice(doc))
+	}
+	if err := doc.FrontmatterError(); err != nil {
+		result.Warnings = append(result.Warnings, "the properties cannot be read: "+clip(err.Error(), 200))
+	}
+	if !strings.Contains(note.Text, "\n") && strings.Contains(note.Text, "\r") {
+		result.Warnings = append(result.Warnings, "its lines end in CR alone, so it is read as one line; save it with LF or CRLF endings")
+	}
+	if sizeOf(result.Properties) > c.ResultBytes/3 {
+		result.Properties = nil
+		result.Warnings = append(result.Warnings, "the properties are too large to repeat here; they are at the start of the note's text")
+	}
+	const lineNumberBytes = 24
+	room := c.ResultBytes - sizeOf(result) - lineNumberBytes
+	if in.Outline {
+		err = result.addOutline(doc, in.Cursor, room)
+	} else {
+		err = result.addText(doc, in, room)
+	}
+	return result, err
 }
 
 func (in noteReadInput) read(ctx context.Context, c *Call) (vault.Text, error) {
@@ -94,6 +109,9 @@ func (in noteReadInput) read(ctx context.Context, c *Call) (vault.Text, error) {
 		return in.Periodic.read(ctx, c, in.Date)
 	case in.Period != "":
 		return vault.Text{}, fault.InvalidArgument.Errorf("period goes with date; leave it out when giving path")
+	}
+	if target, _ := vault.SplitWikilink(in.Path); format.Extension(target) == format.Base {
+		return c.Read(ctx, in.Path, vault.Base)
 	}
 	return c.Read(ctx, in.Path, vault.Note)
 }
