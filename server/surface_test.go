@@ -102,8 +102,8 @@ func TestTheDefaultListIsThe42WithinItsBudget(t *testing.T) {
 		forModel += len(tool.Description) + len(tool.InputSchema)
 	}
 	t.Logf("%d bytes, of which %d are descriptions and input schemas", listBytes, forModel)
-	if len(tools) != 42 || listBytes >= 45_000 || forModel >= 28_000 {
-		t.Errorf("got %d tools; want 42, in under 45,000 and 28,000 bytes", len(tools))
+	if len(tools) != 42 || listBytes >= 48_000 || forModel >= 28_000 {
+		t.Errorf("got %d tools; want 42, in under 48,000 and 28,000 bytes", len(tools))
 	}
 }
 

@@ -140,7 +140,7 @@ func TestNoteCreateFollowsTemplatesAndSettings(t *testing.T) {
 		revision := v.Call("note_read", `{"path":"C"}`).Get("revision")
 		v.Fail("note_create", `{"path":"c"}`, "exists")
 		v.Fail("note_create", `{"path":"C","overwrite":true,"ifRevision":"0"}`, "conflict")
-		v.Call("note_create", vaulttest.Args{"path": "C", "overwrite": true, "ifRevision": revision})
+		v.Call("note_create", vaulttest.Args{"path": "C", "overwrite": true, "content": "", "ifRevision": revision})
 		v.Want("C.md", "")
 		v.Fail("note_create", `{"name":"N","template":"Meetng"}`, "not_found", "Forms/Meeting.md")
 		for _, arguments := range []string{`{}`, `{"name":"a","path":"b"}`, `{"name":"a:b"}`, `{"path":"a/"}`, `{"path":"a.png"}`, `{"name":"a","date":"soon"}`} {
