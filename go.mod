@@ -9,6 +9,7 @@ require (
 	github.com/blevesearch/snowballstem v0.9.0
 	github.com/bmatcuk/doublestar/v4 v4.10.7
 	github.com/dop251/goja v0.0.0-20261203221755-2444fb574d84
+	github.com/edsrzf/mmap-go v1.2.0
 	github.com/go-playground/locales v0.14.2
 	github.com/go-viper/mapstructure/v2 v2.4.0
 	github.com/gofrs/flock v0.13.2

@@ -4,25 +4,23 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/jsregexp"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
-// exclusion remembers which notes a vault's "Excluded files" setting covers.
+// exclusion is a vault's "Excluded files" setting.
 type exclusion struct {
-	filters  []string
 	prefixes []string
 	patterns []*jsregexp.Regexp
-	notes    postings.Set
-	judged   int
 }
 
 // A filter is the start of a path, or a regular expression between slashes.
 // Both ignore case. One that does not compile excludes nothing, as in Obsidian.
-func newExclusion(filters []string) exclusion {
-	e := exclusion{filters: slices.Clone(filters)}
+func newExclusion(filters []string) *exclusion {
+	e := &exclusion{}
 	for _, filter := range filters {
 		filter = strings.TrimSpace(filter)
 		if len(filter) > 2 && filter[0] == '/' && filter[len(filter)-1] == '/' {
@@ -58,26 +56,13 @@ func (v *View) DropExcluded(set postings.Set, filters []string) error {
 	if len(filters) == 0 {
 		return nil
 	}
-	v.scope.mu.Lock()
-	defer v.scope.mu.Unlock()
-	e := &v.scope.excluded
-	if !slices.Equal(e.filters, filters) {
-		*e = newExclusion(filters)
-	}
-	e.notes = e.notes.Grown(len(v.ix.notes))
-	for ; e.judged < len(v.ix.notes); e.judged++ {
-		n := v.ix.notes[e.judged]
-		if n == nil {
-			continue
-		}
-		covered, err := e.covers(n.Path)
+	key, compiled := strings.Join(filters, "\x00"), sync.OnceValue(func() *exclusion { return newExclusion(filters) })
+	for i, p := range v.parts {
+		excluded, err := p.subset(key, func(path string) (bool, error) { return compiled().covers(path) })
 		if err != nil {
 			return err
 		}
-		if covered {
-			e.notes.Add(postings.ID(e.judged))
-		}
+		set[v.firsts[i]/64:][:len(excluded)].Drop(excluded)
 	}
-	set.Drop(e.notes)
 	return nil
 }

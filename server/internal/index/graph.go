@@ -4,6 +4,8 @@ import (
 	"context"
 	"maps"
 	"slices"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
 )
 
 // Node is a file reached along links. Via is the file one step nearer the start,
@@ -25,9 +27,9 @@ type graph struct {
 
 func (v *View) graph() *graph { return &graph{View: v, linker: v.resolver.linker()} }
 
-func (g *graph) targets(n *note, visit func(path string)) {
-	for _, l := range n.links {
-		if path := g.linker.resolve(l.target, n.Path); path != "" && path != n.Path {
+func (g *graph) targets(n Note, visit func(path string)) {
+	for l := range n.links {
+		if path := g.linker.resolve(l.target, n.Path()); path != "" && path != n.Path() {
 			visit(path)
 		}
 	}
@@ -35,16 +37,16 @@ func (g *graph) targets(n *note, visit func(path string)) {
 
 func (g *graph) buildIncoming() {
 	g.incoming = map[string][]string{}
-	for id := range g.prose.All {
-		n := g.ix.notes[id]
-		g.targets(n, func(path string) { g.incoming[path] = append(g.incoming[path], n.Path) })
+	for id := range g.searched.All {
+		n := g.Note(id)
+		g.targets(n, func(path string) { g.incoming[path] = append(g.incoming[path], n.Path()) })
 	}
 }
 
 // adjacent gives the direction of each file that is linked with one.
 func (g *graph) adjacent(path string) map[string]string {
 	directions := map[string]string{}
-	if n := g.note(path); n != nil { // a file can be newer than the index
+	if n, found := g.Lookup(path); found { // a file can be newer than the index
 		g.targets(n, func(target string) { directions[target] = "out" })
 	}
 	from := func(source string) {
@@ -56,7 +58,7 @@ func (g *graph) adjacent(path string) map[string]string {
 		}
 	}
 	if g.incoming == nil {
-		g.linksTo(path, func(n *note, _ *link) { from(n.Path) })
+		g.linksTo(path, func(n Note, _ link) { from(n.Path()) })
 	}
 	for _, source := range g.incoming[path] {
 		from(source)
@@ -113,20 +115,34 @@ func (v *View) Route(ctx context.Context, start, goal string, depth int) ([]Node
 	return route, nil
 }
 
+// linking gives a new set of the notes and canvases: what is searched, less the likes of PDFs.
+func (v *View) linking() postings.Set {
+	set := v.searched.Clone()
+	for id := range set.All {
+		if n := v.Note(id); n.segment.is(n.place, isSupplied) {
+			set.Remove(id)
+		}
+	}
+	return set
+}
+
 // DeadEnds lists in order the notes and canvases that link to no other file.
 func (v *View) DeadEnds() []string {
-	g, deadEnds := v.graph(), v.prose.Clone()
-	for id := range v.prose.All {
-		g.targets(v.ix.notes[id], func(string) { deadEnds.Remove(id) })
+	g, deadEnds := v.graph(), v.linking()
+	for id := range v.searched.All {
+		g.targets(v.Note(id), func(string) { deadEnds.Remove(id) })
 	}
 	return v.sortedPaths(deadEnds)
 }
 
 // Orphans lists in order the notes and canvases that no other file links to.
 func (v *View) Orphans() []string {
-	g, orphans := v.graph(), v.prose.Clone()
-	for id := range v.prose.All {
-		g.targets(v.ix.notes[id], func(path string) { orphans.Remove(v.ix.files[path].id) })
+	g, orphans := v.graph(), v.linking()
+	for id := range v.searched.All {
+		g.targets(v.Note(id), func(path string) {
+			target, _ := v.Lookup(path)
+			orphans.Remove(target.id)
+		})
 	}
 	return v.sortedPaths(orphans)
 }

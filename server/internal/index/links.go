@@ -45,7 +45,7 @@ type Unresolved struct {
 func (v *View) mentioning(names ...string) postings.Set {
 	set := v.None()
 	for _, name := range names {
-		v.gather(set, v.ix.links[linkKey(name)])
+		v.lookup(linkTable, linkKey(name), func(list postings.List) { v.gather(set, list) })
 	}
 	return set
 }
@@ -56,16 +56,16 @@ func (v *View) Mentioning(names ...string) []string { return v.sortedPaths(v.men
 
 // linksTo visits the links to a file in order of path and place. A link with no
 // path part, such as [[#Goals]], leads nowhere else and is not among them.
-func (v *View) linksTo(path string, visit func(*note, *link)) {
-	var sources []*note
+func (v *View) linksTo(path string, visit func(Note, link)) {
+	var sources []Note
 	for id := range v.mentioning(path).All {
-		sources = append(sources, v.ix.notes[id])
+		sources = append(sources, v.Note(id))
 	}
-	slices.SortFunc(sources, func(a, b *note) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortFunc(sources, ByPath.Compare)
 	key, linker := linkKey(path), v.resolver.linker()
 	for _, n := range sources {
-		for i := range n.links {
-			if l := &n.links[i]; mayName(l.target, key) && linker.resolve(l.target, n.Path) == path {
+		for l := range n.links {
+			if mayName(l.target, key) && linker.resolve(l.target, n.Path()) == path {
 				visit(n, l)
 			}
 		}
@@ -91,9 +91,9 @@ func (v *View) Backlinks(path string) []Backlink {
 
 // BacklinkPage gives a page of Backlinks, and their number.
 func (v *View) BacklinkPage(path string, page Page) (links []Backlink, total int) {
-	v.linksTo(path, func(n *note, l *link) {
+	v.linksTo(path, func(n Note, l link) {
 		if page.Holds(total) {
-			links = append(links, Backlink{n.Path, int(l.line), Excerpt(n.text, int(l.at))})
+			links = append(links, Backlink{n.Path(), l.line, Excerpt(n.PeekText(), l.at)})
 		}
 		total++
 	})
@@ -102,23 +102,21 @@ func (v *View) BacklinkPage(path string, page Page) (links []Backlink, total int
 
 // Outlinks lists the links of a note or canvas in order.
 func (v *View) Outlinks(path string) []Outlink {
-	n := v.note(path)
-	if n == nil {
+	n, found := v.Lookup(path)
+	if !found {
 		return nil
 	}
-	links, linker := make([]Outlink, len(n.links)), v.resolver.linker()
-	for i, l := range n.links {
-		links[i] = Outlink{Target: n.written(l), Path: linker.resolve(l.target, path), Line: int(l.line), Embed: l.embed}
-		if l.subpath != nil {
-			links[i].Subpath = *l.subpath
-		}
+	links, linker := []Outlink{}, v.resolver.linker()
+	for d := decoder(n.ownFact(linkFact)); d != ""; {
+		l := d.link()
+		links = append(links, Outlink{n.written(l), l.subpath, linker.resolve(l.target, path), l.line, l.embed})
 	}
 	return links
 }
 
 // written is a link's target without the slash that marks a canvas's file card.
-func (n *note) written(l link) string {
-	if n.pieces != nil && strings.HasPrefix(n.text[l.at:], strings.TrimPrefix(l.target, "/")) {
+func (n Note) written(l link) string {
+	if n.Pieces() != nil && strings.HasPrefix(n.PeekText()[l.at:], strings.TrimPrefix(l.target, "/")) {
 		return strings.TrimPrefix(l.target, "/")
 	}
 	return l.target
@@ -134,17 +132,17 @@ func (v *View) Unresolved(area Area, maxSources int) []Unresolved {
 func (v *View) Broken(area Area, maxSources int, has func(file, subpath string) bool) []Unresolved {
 	var missing []Unresolved
 	places, linker := map[string]int{}, v.resolver.linker()
-	for _, e := range v.entriesIn(area) {
-		n := v.ix.notes[e.id]
-		for _, l := range n.links {
-			file := linker.resolve(l.target, n.Path)
-			if file != "" && (has == nil || l.subpath == nil || has(file, *l.subpath)) {
+	for id := range v.InOrder(area) {
+		n := v.Note(id)
+		for l := range n.links {
+			file := linker.resolve(l.target, n.Path())
+			if file != "" && (has == nil || l.subpath == "" || has(file, n.segment.own(l.subpath))) {
 				continue
 			}
-			broken := Unresolved{Target: n.written(l), File: file}
+			broken := Unresolved{Target: n.segment.own(n.written(l)), File: file}
 			key := strings.TrimSuffix(text.Fold(broken.Target), ".md")
 			if file != "" {
-				broken.Subpath, key = *l.subpath, file+text.Fold(*l.subpath)
+				broken.Subpath, key = n.segment.own(l.subpath), file+text.Fold(l.subpath)
 				if reached, _ := v.resolver.Resolve(broken.Target, ""); reached != file { // as in [[#Goals]]
 					broken.Target = strings.TrimSuffix(file, ".md")
 				}
@@ -156,7 +154,7 @@ func (v *View) Broken(area Area, maxSources int, has func(file, subpath string) 
 				missing = append(missing, broken)
 			}
 			if missing[at].Count++; missing[at].Count <= maxSources {
-				missing[at].Sources = append(missing[at].Sources, Source{n.Path, int(l.line)})
+				missing[at].Sources = append(missing[at].Sources, Source{n.Path(), l.line})
 			}
 		}
 	}

@@ -27,18 +27,19 @@ func (v *View) List(f FileFilter, order Order, page Page) (files []File, total i
 	if f.Folder != "" {
 		folderBytes = len(f.Folder) + len("/")
 	}
-	for _, e := range v.entriesIn(Area{Folder: f.Folder}) {
-		if !candidates.Has(e.id) || !hasExtension(e.path, f.Extension) || f.Shallow && strings.Contains(e.path[folderBytes:], "/") {
+	for id := range v.InOrder(Area{Folder: f.Folder}) {
+		n := v.Note(id)
+		tooDeep := f.Shallow && strings.Contains(n.Path()[folderBytes:], "/")
+		if !candidates.Has(id) || !hasExtension(n.Path(), f.Extension) || tooDeep {
 			continue
 		}
-		n := v.ix.notes[e.id]
-		if f.ModifiedAfter != 0 && n.Modified <= f.ModifiedAfter {
+		if f.ModifiedAfter != 0 && n.record().modified <= f.ModifiedAfter {
 			continue
 		}
 		if order != ByModified && page.Holds(total) {
-			files = append(files, n.File)
+			files = append(files, n.File())
 		}
-		chosen.Add(e.id)
+		chosen.Add(id)
 		total++
 	}
 	if order == ByModified {
@@ -77,19 +78,19 @@ func (v *View) Census() Census {
 	var c Census
 	kinds := map[string]*int{format.Note: &c.Notes, format.Canvas: &c.Canvases, format.Base: &c.Bases}
 	folders, properties := map[string]int{}, map[string]int{}
-	for _, e := range v.entries {
-		n := v.ix.notes[e.id]
-		*cmp.Or(kinds[format.Extension(n.Path)], &c.Attachments)++
-		if top, rest, nested := strings.Cut(n.Path, "/"); nested {
+	for id := range v.live.All {
+		n := v.Note(id)
+		*cmp.Or(kinds[format.Extension(n.Path())], &c.Attachments)++
+		if top, rest, nested := strings.Cut(n.Path(), "/"); nested {
 			folders[top]++
 			if second, _, deeper := strings.Cut(rest, "/"); deeper {
-				folders[n.Path[:len(top)+len("/")+len(second)]]++
+				folders[n.Path()[:len(top)+len("/")+len(second)]]++
 			}
 		}
-		for i := range n.properties {
-			properties[n.properties[i].Name]++
+		for _, property := range n.Properties() {
+			properties[property.Name]++
 		}
-		c.OpenTasks += int(v.ix.sizes[e.id].todo)
+		c.OpenTasks += int(n.record().todo)
 	}
 	c.Folders, c.Properties = byName(folders), byName(properties)
 	slices.SortStableFunc(c.Properties, func(a, b Count) int { return b.Count - a.Count })

@@ -38,7 +38,7 @@ const (
 // Compare orders two notes that are equally relevant.
 func (o Order) Compare(a, b Note) int {
 	if o == ByModified {
-		if order := cmp.Compare(b.File().Modified, a.File().Modified); order != 0 {
+		if order := cmp.Compare(b.record().modified, a.record().modified); order != 0 {
 			return order
 		}
 	}

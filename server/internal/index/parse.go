@@ -4,75 +4,169 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text/terms"
 )
 
-// parsed is a note with what the shared tables need of it, all worked out before they are locked.
+// mostLinks bounds the memory that scanning one note takes, about 300 bytes for each link.
+const mostLinks = 250_000
+
+// parsed is a note as a builder takes it.
 type parsed struct {
-	note     *note
-	size     noteSize
-	linkKeys []string
-	tags     []spelledTag
-	problem  string
+	path              string
+	record            record
+	lengths           terms.Lengths
+	body              body
+	linkKeys, tagKeys []string
 }
 
-type spelledTag struct{ folded, spelling string }
+// parser turns files into notes. It is kept for its buffers.
+type parser struct {
+	words terms.Tally // of the last note
+	facts [factCount][]byte
+}
 
-func parse(f File, data []byte, t *terms.Tally) parsed {
-	kind := format.Of(f.Path)
-	n := &note{File: f, searched: kind.Searched}
-	p := parsed{note: n}
-	var content format.Content
-	if kind.Text != nil {
-		source, _ := markdown.Decode(data)
-		var err error
-		if content, err = kind.Text.Read(strings.TrimPrefix(source, "\ufeff")); err != nil {
-			p.problem = err.Error()
-		}
+var parsers = sync.Pool{New: func() any { return new(parser) }}
+
+// contentOf reads a file's bytes. With a problem, the content is what could be had.
+func contentOf(path string, data []byte) (content format.Content, problem string) {
+	kind := format.Of(path)
+	if kind.Text == nil {
+		return content, ""
 	}
-	n.text, n.pieces = content.Text, content.Pieces
-	for _, l := range content.Links {
-		n.links, p.linkKeys = append(n.links, newLink(l)), append(p.linkKeys, linkKey(l.Target))
+	source, _ := markdown.Decode(data)
+	source = strings.TrimPrefix(source, "\ufeff")
+	if len(source) > mostLinks && countLinks(source) > mostLinks {
+		if format.Extension(path) == format.Note {
+			content.Text = source
+		}
+		return content, "has too many links for them, or its tags and tasks, to be indexed"
+	}
+	content, err := kind.Text.Read(source)
+	if err != nil {
+		return format.Content{}, err.Error()
+	}
+	return content, ""
+}
+
+// countLinks errs on the high side.
+func countLinks(source string) (count int) {
+	for _, sign := range [...]string{"[[", "](", "]:"} {
+		count += strings.Count(source, sign)
+	}
+	return count
+}
+
+func (p *parser) parse(f File, content format.Content, problem string, marks flags) *parsed {
+	n := &parsed{path: f.Path, record: record{
+		size: f.Size, modified: f.Modified, created: f.Created, stamp: f.Stamp,
+		textBytes: uint32(len(content.Text)), flags: marks,
+	}}
+	p.reset()
+	for i := range content.Links {
+		l := &content.Links[i]
+		p.facts[linkFact] = appendLink(p.facts[linkFact], l)
+		n.linkKeys = append(n.linkKeys, linkKey(l.Target))
 	}
 	for _, target := range content.Mentions {
-		p.linkKeys = append(p.linkKeys, linkKey(target))
+		n.linkKeys = append(n.linkKeys, linkKey(target))
 	}
+	p.add(pieceFact, bytesOf(content.Pieces))
+	p.add(problemFact, []byte(problem))
 	var fields terms.Fields
-	if doc := content.Doc; doc != nil {
-		p.readMarkdown(doc)
-		for _, heading := range doc.Headings {
-			fields.Headings = append(fields.Headings, heading.Text)
-		}
+	if content.Doc != nil {
+		fields = p.readMarkdown(n, content.Doc)
 	}
-	if n.searched {
-		fields.Text, fields.Name, fields.Aliases = n.text, titleOf(f.Path), n.aliases
+	if format.Of(f.Path).Searched || marks&isSupplied != 0 {
+		n.record.flags |= isSearched
+		fields.Text, fields.Name = content.Text, titleOf(f.Path)
 	}
-	p.size.Lengths = t.Count(fields)
-	n.reshaped = t.Reshaped
-	const fixedCost = 8
-	n.cost = int32(fixedCost + len(t.Entries) + len(n.text)/64 + len(p.linkKeys) + len(p.tags))
-	return p
+	if n.lengths = p.words.Count(fields); p.words.Reshaped {
+		n.record.flags |= isReshaped
+	}
+	if max(len(p.words.Entries), len(n.linkKeys), len(n.tagKeys)) >= postings.MaxTerms/2 {
+		return p.parse(f, format.Content{}, "has too many different words", marks)
+	}
+	end := 0
+	for i, fact := range p.facts {
+		end += len(fact)
+		n.record.factEnds[i] = uint32(end)
+	}
+	n.body = body{content.Text, asString(slices.Concat(p.facts[:]...))}
+	return n
 }
 
-func (p *parsed) readMarkdown(doc *markdown.Doc) {
-	n := p.note
-	n.properties, n.aliases = doc.Properties, doc.Aliases()
-	seen := map[string]bool{}
-	for _, found := range doc.Tags {
-		folded := text.Fold(found.Name)
-		n.tags = append(n.tags, Tag{folded, int32(found.Span.Start)})
-		if !seen[folded] {
-			seen[folded] = true
-			p.tags = append(p.tags, spelledTag{folded, found.Name})
+func (p *parser) reset() {
+	const keptBytes = 64 << 10
+	for i, fact := range p.facts {
+		if p.facts[i] = fact[:0]; cap(fact) > keptBytes {
+			p.facts[i] = nil
 		}
 	}
-	slices.SortStableFunc(n.tags, func(a, b Tag) int { return cmp.Compare(a.At, b.At) })
-	for _, found := range doc.Tasks {
-		n.tasks = append(n.tasks, TaskSpan{int32(found.Span.Start), int32(found.Span.End), int32(found.Line), found.Status})
-		p.size.countTask(found.Status)
+}
+
+func (p *parser) add(fact int, data []byte) { p.facts[fact] = append(p.facts[fact], data...) }
+
+func (p *parser) readMarkdown(n *parsed, doc *markdown.Doc) terms.Fields {
+	fields := terms.Fields{Aliases: doc.Aliases(), Headings: make([]string, len(doc.Headings))}
+	for i, heading := range doc.Headings {
+		fields.Headings[i] = heading.Text
 	}
+	for _, alias := range fields.Aliases {
+		p.facts[aliasFact] = appendString(p.facts[aliasFact], alias)
+	}
+	if doc.Properties != nil {
+		p.facts[propertyFact] = appendProperties(p.facts[propertyFact], doc.Properties)
+	}
+	p.readTags(n, doc.Tags)
+	p.readTasks(n, doc)
+	return fields
+}
+
+func (p *parser) readTags(n *parsed, tags []markdown.Tag) {
+	seen := map[string]bool{}
+	for _, tag := range tags {
+		if folded := text.Fold(tag.Name); !seen[folded] {
+			seen[folded], n.tagKeys = true, append(n.tagKeys, tagKey(folded, tag.Name))
+		}
+	}
+	slices.SortStableFunc(tags, func(a, b markdown.Tag) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
+	for _, tag := range tags {
+		p.add(tagNameFact, []byte(text.Fold(tag.Name)))
+		p.add(tagFact, bytesOf([]tagPlace{{int32(tag.Span.Start), int32(len(p.facts[tagNameFact]))}}))
+	}
+}
+
+func (p *parser) readTasks(n *parsed, doc *markdown.Doc) {
+	var span TaskSpan
+	below := doc.Headings
+	for _, task := range doc.Tasks {
+		passed := 0
+		for passed < len(below) && below[passed].Span.Start < task.Span.Start {
+			passed++
+		}
+		if passed > 0 {
+			p.add(headingFact, []byte(below[passed-1].Text))
+			span.headingStart, span.headingEnd, below = span.headingEnd, int32(len(p.facts[headingFact])), below[passed:]
+		}
+		span.Start, span.End, span.Line = int32(task.Span.Start), int32(task.Span.End), int32(task.Line)
+		span.Status, span.Indented = task.Status, isIndented(doc.Text[:task.Box.Start])
+		p.add(taskFact, bytesOf([]TaskSpan{span}))
+		n.record.countTask(task.Status)
+	}
+}
+
+// isIndented reports whether the last line of a text has white space before its bullet, within any quote.
+func isIndented(beforeBox string) bool {
+	start := strings.LastIndexAny(beforeBox, "\n>") + 1
+	line := beforeBox[start:]
+	if start > 0 && beforeBox[start-1] == '>' {
+		line = strings.TrimPrefix(line, " ")
+	}
+	return strings.HasPrefix(line, " ") || strings.HasPrefix(line, "\t")
 }

@@ -1,185 +1,179 @@
 package index
 
 import (
+	"cmp"
+	"iter"
 	"slices"
-	"strings"
+	"sort"
 	"sync"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
-// Scope is the part of an index that one kind of caller may see. It catches up
-// with the index when it is read, asking only about the files that have changed.
+// Scope is the part of an index that one kind of caller may see.
 type Scope struct {
 	ix      *Index
 	visible func(path string) bool
+}
 
-	mu          sync.Mutex
-	view        View
-	version     uint64
-	compactions uint64
-	judged      int // notes below this number have been put to visible
-	excluded    exclusion
+// Scope returns the scope of a caller. visible must always give the same answer
+// for a path; nil sees everything.
+func (ix *Index) Scope(visible func(path string) bool) *Scope {
+	if visible == nil {
+		return &ix.whole
+	}
+	return &Scope{ix, visible}
+}
+
+// Read calls fn with the present snapshot, and neither waits for changes nor holds
+// them up. It can fail with ErrNeedsSweep or ErrDamaged.
+func (s *Scope) Read(fn func(*View) error) (err error) {
+	s.ix.mapped.RLock()
+	defer s.ix.mapped.RUnlock()
+	now := s.ix.current.Load()
+	if now.needsSweep() {
+		return ErrNeedsSweep
+	}
+	view, found := now.views.Load(s)
+	if !found {
+		view, _ = now.views.LoadOrStore(s, s.viewOf(now))
+	}
+	damage := guarded(now.parts, func() { err = fn(view.(*View)) })
+	return cmp.Or(damage, err)
 }
 
 // View answers as an index without the hidden files would. It is valid only
-// inside Read, but what its methods return may be kept.
+// inside Read, but what its methods return may be kept unless they say otherwise.
+//
+// It numbers the notes of all segments in one row. Each segment begins at a
+// multiple of 64, so that a set of the view is the segments' sets end to end.
 type View struct {
-	ix        *Index
-	scope     *Scope
+	*snapshot
+	firsts    []postings.ID // of each part
+	owners    []uint16      // the part of each 64 numbers
 	live      postings.Set
-	prose     postings.Set
+	searched  postings.Set
 	meanWords float64
-	entries   []*entry // by path
-	paths     []string
 	resolver  Resolver
+
+	order func() []postings.ID // by path
+	paths func() []string
 }
 
-// Scope returns the view of a caller. visible must always give the same answer
-// for a path; nil sees everything.
-func (ix *Index) Scope(visible func(path string) bool) *Scope {
-	s := &Scope{ix: ix, visible: visible}
-	s.view = View{ix: ix, scope: s, resolver: Resolver{names: ix.names}}
-	if visible != nil {
-		s.view.resolver.visible = func(path string) bool { return s.view.note(path) != nil }
-	}
-	return s
-}
-
-// Read calls fn while the index stands still. fn must not change the index or call Read.
-func (s *Scope) Read(fn func(*View) error) error {
-	s.ix.mu.RLock()
-	defer s.ix.mu.RUnlock()
-	s.catchUp()
-	return fn(&s.view)
-}
-
-// catchUp may change the view in place: if the index has changed, every reader
-// of the old view has left.
-func (s *Scope) catchUp() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	ix, v := s.ix, &s.view
-	if s.version == ix.version {
-		return
-	}
-	if s.compactions != ix.compactions {
-		s.compactions, s.judged, v.live, s.excluded = ix.compactions, 0, nil, exclusion{}
-	}
-	v.live = v.live.Grown(len(ix.notes))
-	var added []*entry
-	for ; s.judged < len(ix.notes); s.judged++ {
-		if n := ix.notes[s.judged]; n != nil && (s.visible == nil || s.visible(n.Path)) {
-			v.live.Add(postings.ID(s.judged))
-			if e := ix.files[n.Path]; e.since > s.version {
-				added = append(added, e)
-			}
+func (s *Scope) viewOf(now *snapshot) *View {
+	v := &View{snapshot: now}
+	words := 0
+	for i, p := range now.parts {
+		live := p.live.Clone()
+		if s.visible != nil {
+			visible, _ := p.subset(s, func(path string) (bool, error) { return s.visible(path), nil })
+			live.Keep(visible)
+		}
+		v.firsts = append(v.firsts, postings.ID(v.IDs()))
+		v.owners = append(v.owners, slices.Repeat([]uint16{uint16(i)}, len(live))...)
+		v.live = append(v.live, live...)
+		v.searched = append(v.searched, live.Keep(p.searched)...)
+		for place := range live.All {
+			words += int(p.lengths[place].Words)
 		}
 	}
-	v.prose = v.live.Keep(ix.live).Clone().Keep(ix.prose)
-	words := 0
-	for id := range v.prose.All {
-		words += int(ix.sizes[id].Words)
-	}
-	v.meanWords = float64(words+1) / float64(v.prose.Count()+1)
-	if len(added) > 0 || ix.removal > s.version {
-		v.reorder(added)
-	}
-	s.version = ix.version
+	v.meanWords = float64(words+1) / float64(v.searched.Count()+1)
+	v.order = sync.OnceValue(v.sortByPath)
+	v.paths = sync.OnceValue(func() []string {
+		paths := make([]string, len(v.order()))
+		for i, id := range v.order() {
+			paths[i] = v.pathOf(id)
+		}
+		return paths
+	})
+	v.resolver = Resolver{named: (&nameCache{view: v}).named}
+	return v
 }
 
-// reorder merges new paths into the sorted ones, and drops those that went.
-func (v *View) reorder(added []*entry) {
-	slices.SortFunc(added, func(a, b *entry) int { return strings.Compare(a.path, b.path) })
-	kept := slices.DeleteFunc(v.entries, func(e *entry) bool { return e.id == postings.None })
-	v.entries = make([]*entry, 0, len(kept)+len(added))
-	for _, e := range added {
-		at, _ := slices.BinarySearchFunc(kept, e.path, func(e *entry, path string) int { return strings.Compare(e.path, path) })
-		v.entries, kept = append(append(v.entries, kept[:at]...), e), kept[at:]
+// sortByPath merges the segments' own orders, each into those of the larger ones.
+func (v *View) sortByPath() (order []postings.ID) {
+	for i, p := range v.parts {
+		merged := make([]postings.ID, 0, len(order)+len(p.byPath))
+		for _, place := range p.byPath {
+			if id := v.firsts[i] + place; v.live.Has(id) {
+				before := v.seek(order, p.paths[place])
+				merged, order = append(append(merged, order[:before]...), id), order[before:]
+			}
+		}
+		order = append(merged, order...)
 	}
-	v.entries = append(v.entries, kept...)
-	v.paths = make([]string, len(v.entries))
-	for i, e := range v.entries {
-		v.paths[i] = e.path
-	}
+	return order
 }
 
-// note returns the visible file at a path, or nil.
-func (v *View) note(path string) *note {
-	if e := v.ix.files[path]; e != nil && v.live.Has(e.id) {
-		return v.ix.notes[e.id]
-	}
-	return nil
+// seek counts the notes, sorted by path, that come before a path.
+func (v *View) seek(order []postings.ID, path string) int {
+	return sort.Search(len(order), func(i int) bool { return v.pathOf(order[i]) >= path })
 }
 
-// Paths lists every file in order. The caller must not change the list.
-func (v *View) Paths() []string { return v.paths }
+// IDs is the number of note numbers in use.
+func (v *View) IDs() int { return 64 * len(v.live) }
+
+// Note gives the note with a number from one of the view's sets.
+func (v *View) Note(id postings.ID) Note {
+	in := v.owners[id/64]
+	return Note{v.parts[in].segment, id - v.firsts[in], id}
+}
+
+func (v *View) pathOf(id postings.ID) string { return v.Note(id).Path() }
+
+// Lookup gives the note at exactly this path.
+func (v *View) Lookup(path string) (Note, bool) {
+	in, place, found := v.find(path)
+	if !found || !v.live.Has(v.firsts[in]+place) {
+		return Note{}, false
+	}
+	return v.Note(v.firsts[in] + place), true
+}
+
+// Serial differs between two views of one scope unless they hold the same.
+func (v *View) Serial() uint64 { return v.serial }
 
 // Resolver resolves links among the visible files. It is valid only inside Read.
 func (v *View) Resolver() *Resolver { return &v.resolver }
 
-// File describes the file at exactly this path.
-func (v *View) File(path string) (File, bool) {
-	if n := v.note(path); n != nil {
-		return n.File, true
-	}
-	return File{}, false
-}
-
-// Properties gives a note's frontmatter, which the caller must not change.
-func (v *View) Properties(path string) markdown.Properties {
-	if n := v.note(path); n != nil {
-		return n.properties
-	}
-	return nil
-}
-
-// Skipped lists, in order, the files whose text is missing from every answer.
-func (v *View) Skipped() []Skipped {
-	var skipped []Skipped
-	for path, reason := range v.ix.skipped {
-		if v.note(path) != nil {
-			skipped = append(skipped, Skipped{path, reason})
-		}
-	}
-	slices.SortFunc(skipped, func(a, b Skipped) int { return strings.Compare(a.Path, b.Path) })
-	return skipped
-}
-
 // Area is a part of the vault, by exact paths. The zero value is all of it.
 type Area struct{ Folder, Path string }
 
-func (v *View) entriesIn(area Area) []*entry {
-	entries, key := v.entries, func(e *entry) string { return e.path }
-	if area.Folder != "" {
-		entries = withPrefix(entries, area.Folder+"/", key)
-	}
+// InOrder visits the numbers of an area's files, in order of path.
+func (v *View) InOrder(area Area) iter.Seq[postings.ID] {
 	if area.Path != "" {
-		if entries = withPrefix(entries, area.Path, key); len(entries) == 0 || entries[0].path != area.Path {
-			return nil
+		var only []postings.ID
+		if n, found := v.Lookup(area.Path); found && text.InFolder(area.Path, area.Folder) {
+			only = append(only, n.id)
 		}
-		return entries[:1]
+		return slices.Values(only)
 	}
-	return entries
+	order := v.order()
+	if area.Folder != "" {
+		order = order[v.seek(order, area.Folder+"/"):v.seek(order, area.Folder+"/\xff")]
+	}
+	return slices.Values(order)
 }
 
+// In gives a new set of an area's files.
 func (v *View) In(area Area) postings.Set {
 	if area == (Area{}) {
 		return v.live.Clone()
 	}
 	set := v.None()
-	for _, e := range v.entriesIn(area) {
-		set.Add(e.id)
+	for id := range v.InOrder(area) {
+		set.Add(id)
 	}
 	return set
 }
 
-func (v *View) None() postings.Set { return postings.NewSet(len(v.ix.notes)) }
+// None gives a new, empty set.
+func (v *View) None() postings.Set { return postings.NewSet(v.IDs()) }
 
 // gather adds the visible notes of a list to set.
-func (v *View) gather(set postings.Set, ids []postings.ID) {
-	for _, id := range ids {
+func (v *View) gather(set postings.Set, list postings.List) {
+	for id := range list.All {
 		if v.live.Has(id) {
 			set.Add(id)
 		}
@@ -189,7 +183,7 @@ func (v *View) gather(set postings.Set, ids []postings.ID) {
 func (v *View) sortedPaths(set postings.Set) []string {
 	var paths []string
 	for id := range set.All {
-		paths = append(paths, v.ix.notes[id].Path)
+		paths = append(paths, v.pathOf(id))
 	}
 	slices.Sort(paths)
 	return paths

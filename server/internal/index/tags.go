@@ -2,6 +2,8 @@ package index
 
 import (
 	"cmp"
+	"maps"
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -16,39 +18,19 @@ type TagCount struct {
 	Count int    `json:"count"`
 }
 
-// tagTable holds the notes, some perhaps dead, that use each spelling of each tag.
-type tagTable struct {
-	all    []knownTag
-	places map[string]int // in all, by folded name
+// Tag is one use of a tag.
+type Tag struct {
+	Folded string
+	At     int32
 }
 
-type knownTag struct {
-	folded    string
-	spellings []tagSpelling
-}
+// tagKey is a term of the tag table. Keys sort by folded name, and a note is
+// under that of its first spelling of each tag.
+func tagKey(folded, spelling string) string { return folded + "\x00" + spelling }
 
-type tagSpelling struct {
-	text  string
-	notes []postings.ID
-}
-
-// add copies the names that it keeps, so as not to hold on to a note's text.
-func (t *tagTable) add(tag spelledTag, id postings.ID) {
-	place, known := t.places[tag.folded]
-	if !known {
-		if t.places == nil {
-			t.places = map[string]int{}
-		}
-		place = len(t.all)
-		t.all = append(t.all, knownTag{folded: strings.Clone(tag.folded)})
-		t.places[t.all[place].folded] = place
-	}
-	spellings := &t.all[place].spellings
-	at := slices.IndexFunc(*spellings, func(s tagSpelling) bool { return s.text == tag.spelling })
-	if at < 0 {
-		at, *spellings = len(*spellings), append(*spellings, tagSpelling{text: strings.Clone(tag.spelling)})
-	}
-	(*spellings)[at].notes = append((*spellings)[at].notes, id)
+func splitTagKey(key string) (folded, spelling string) {
+	folded, spelling, _ = strings.Cut(key, "\x00")
+	return folded, spelling
 }
 
 // FoldTag gives the form in which tags are compared, without '#'.
@@ -63,13 +45,11 @@ func WithinTag(tag, parent string) bool {
 // WithTag gives a new set of the notes that have a folded tag or a child of it.
 func (v *View) WithTag(folded string) postings.Set {
 	set := v.None()
-	for _, known := range v.ix.tags.all {
-		if WithinTag(known.folded, folded) {
-			for _, spelling := range known.spellings {
-				v.gather(set, spelling.notes)
-			}
+	v.withPrefix(tagTable, folded, func(key string, list postings.List) {
+		if tag, _ := splitTagKey(key); WithinTag(tag, folded) {
+			v.gather(set, list)
 		}
-	}
+	})
 	return set
 }
 
@@ -78,26 +58,26 @@ func (v *View) Tagged(tag string) []string { return v.sortedPaths(v.WithTag(Fold
 
 // TagsOf lists a note's distinct tags, without '#', in the order and letter case of their first use.
 func (v *View) TagsOf(path string) []string {
-	n := v.note(path)
-	if n == nil {
+	n, found := v.Lookup(path)
+	if !found {
 		return nil
 	}
 	var tags []string
 	seen := map[string]bool{}
-	for _, t := range n.tags {
+	for _, t := range n.TagsIn(0, math.MaxInt32) {
 		if seen[t.Folded] {
 			continue
 		}
 		end := int(t.At)
 		for range t.Folded {
-			_, size := utf8.DecodeRuneInString(n.text[end:])
+			_, size := utf8.DecodeRuneInString(n.PeekText()[end:])
 			end += size
 		}
-		spelling := n.text[t.At:end]
+		spelling := n.PeekText()[t.At:end]
 		if text.Fold(spelling) != t.Folded { // written with escapes, or decomposed
 			spelling = t.Folded
 		}
-		tags, seen[t.Folded] = append(tags, spelling), true
+		tags, seen[t.Folded] = append(tags, strings.Clone(spelling)), true
 	}
 	return tags
 }
@@ -106,26 +86,28 @@ func (v *View) TagsOf(path string) []string {
 // Each has its commonest spelling.
 func (v *View) Tags(area Area, prefix string) []TagCount {
 	within, prefix := v.In(area), FoldTag(prefix)
-	tags := make([]TagCount, 0, len(v.ix.tags.all))
-	for _, known := range v.ix.tags.all {
-		if !strings.HasPrefix(known.folded, prefix) {
-			continue
-		}
-		var tag TagCount
-		most := 0
-		for _, spelling := range known.spellings {
-			count := 0
-			for _, id := range spelling.notes {
-				if within.Has(id) {
-					count++
-				}
-			}
-			if tag.Count += count; count > most || count == most && spelling.text > tag.Tag {
-				tag.Tag, most = spelling.text, count
+	counts := map[string]int{}
+	v.withPrefix(tagTable, prefix, func(key string, list postings.List) {
+		count := 0
+		for id := range list.All {
+			if within.Has(id) {
+				count++
 			}
 		}
-		if tag.Count > 0 {
-			tags = append(tags, tag)
+		if count > 0 {
+			counts[key] += count
+		}
+	})
+	tags := []TagCount{}
+	previous, most := "\x00", 0
+	for _, key := range slices.Sorted(maps.Keys(counts)) {
+		folded, spelling := splitTagKey(key)
+		if folded != previous {
+			tags, previous, most = append(tags, TagCount{}), folded, 0
+		}
+		tag := &tags[len(tags)-1]
+		if tag.Count += counts[key]; counts[key] >= most {
+			tag.Tag, most = strings.Clone(spelling), counts[key]
 		}
 	}
 	slices.SortFunc(tags, byCount)
@@ -139,11 +121,24 @@ func byCount(a, b TagCount) int {
 	return strings.Compare(a.Tag, b.Tag)
 }
 
-// TagsIn gives the tags that begin within a span.
-func (note Note) TagsIn(start, end int) []Tag {
-	n := note.n
-	compare := func(t Tag, at int) int { return cmp.Compare(int(t.At), at) }
-	first, _ := slices.BinarySearchFunc(n.tags, start, compare)
-	last, _ := slices.BinarySearchFunc(n.tags, end, compare)
-	return n.tags[first:last]
+// TagsIn gives the tags that begin within a span of the text.
+func (n Note) TagsIn(start, end int) []Tag {
+	places := arrayOf[tagPlace](n.fact(tagFact))
+	compare := func(t tagPlace, at int) int { return cmp.Compare(int(t.at), at) }
+	first, _ := slices.BinarySearchFunc(places, start, compare)
+	last, _ := slices.BinarySearchFunc(places, end, compare)
+	if first >= last {
+		return nil
+	}
+	var nameStart int32
+	if first > 0 {
+		nameStart = places[first-1].nameEnd
+	}
+	names := n.segment.own(n.fact(tagNameFact)[nameStart:places[last-1].nameEnd])
+	tags := make([]Tag, last-first)
+	for i, place := range places[first:last] {
+		length := place.nameEnd - nameStart
+		tags[i], names, nameStart = Tag{names[:length], place.at}, names[length:], place.nameEnd
+	}
+	return tags
 }

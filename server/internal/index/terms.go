@@ -1,72 +1,52 @@
 package index
 
 import (
-	"iter"
-	"strings"
-
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text/terms"
 )
 
-// What search reads of a view. Notes have numbers below IDs. A token may be visited
-// more than once, with the postings of different notes. Postings include notes that
-// are hidden or gone, so what they give must be cut down to a set of the view. Neither
-// tokens nor postings may leave Read.
-
-// IDs is the number of note numbers in use.
-func (v *View) IDs() int { return len(v.ix.notes) }
-
-// Note gives the note with a number from one of the view's sets.
-func (v *View) Note(id postings.ID) Note { return Note{v.ix.notes[id], id} }
-
-// Lookup gives the note at exactly this path.
-func (v *View) Lookup(path string) (Note, bool) {
-	if v.note(path) == nil {
-		return Note{}, false
-	}
-	return v.Note(v.ix.files[path].id), true
-}
-
-// InOrder visits the numbers of an area's files, in order of path.
-func (v *View) InOrder(area Area) iter.Seq[postings.ID] {
-	return func(yield func(postings.ID) bool) {
-		for _, e := range v.entriesIn(area) {
-			if !yield(e.id) {
-				return
-			}
-		}
-	}
-}
+// What search reads of a view. A token may be visited once for each segment, with
+// the postings of different notes. Postings include notes that are hidden or gone,
+// so what they give must be cut down to a set of the view. Neither tokens nor
+// postings may leave Read.
 
 // Searched is the set of notes whose names and text are searched. The caller must not change it.
-func (v *View) Searched() postings.Set { return v.prose }
+func (v *View) Searched() postings.Set { return v.searched }
 
 // Lengths gives the numbers of tokens in a note.
-func (v *View) Lengths(id postings.ID) terms.Lengths { return v.ix.sizes[id].Lengths }
+func (v *View) Lengths(id postings.ID) terms.Lengths {
+	n := v.Note(id)
+	return n.segment.lengths[n.place]
+}
 
 // MeanWords is the mean length of the searched notes, and never 0.
 func (v *View) MeanWords() float64 { return v.meanWords }
 
 // Postings visits the postings of a token.
-func (v *View) Postings(token string, visit func(postings.List)) {
-	if list := v.ix.words.Lookup(token); list != nil {
-		visit(list)
-	}
-}
+func (v *View) Postings(token string, visit func(postings.List)) { v.lookup(wordTable, token, visit) }
 
 // TermsContaining visits the tokens that hold a fragment.
 func (v *View) TermsContaining(fragment string, visit func(token string, list postings.List)) {
-	v.ix.words.Containing(fragment, visit)
+	for i, p := range v.parts {
+		p.tables[wordTable].Containing(fragment, func(token string, list postings.List) { visit(token, list.From(v.firsts[i])) })
+	}
 }
 
 // TermsWithPrefix visits the tokens that begin with a prefix.
 func (v *View) TermsWithPrefix(prefix string, visit func(token string, list postings.List)) {
-	v.ix.words.Containing(prefix, func(token string, list postings.List) {
-		if strings.HasPrefix(token, prefix) {
-			visit(token, list)
-		}
-	})
+	v.withPrefix(wordTable, prefix, visit)
 }
 
-// Serial differs between two views of one index unless they hold the same.
-func (v *View) Serial() uint64 { return v.ix.version }
+func (v *View) lookup(table int, key string, visit func(postings.List)) {
+	for i, p := range v.parts {
+		if list, found := p.tables[table].Lookup(key); found {
+			visit(list.From(v.firsts[i]))
+		}
+	}
+}
+
+func (v *View) withPrefix(table int, prefix string, visit func(key string, list postings.List)) {
+	for i, p := range v.parts {
+		p.tables[table].WithPrefix(prefix, func(key string, list postings.List) { visit(key, list.From(v.firsts[i])) })
+	}
+}

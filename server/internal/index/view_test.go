@@ -66,7 +66,7 @@ func TestCompareAndSkip(t *testing.T) {
 	ix.Put(File{Path: changed.Path}, nil)
 	ix.Put(File{Path: "gone.canvas"}, []byte("{"))
 	ix.Skip(unread, "not downloaded")
-	stale, gone := ix.Compare([]File{same, same, changed, unread, fresh})
+	stale, gone := ix.BeginSweep().Compare([]File{same, same, changed, unread, fresh})
 	equal(t, "stale", stale, []File{changed, unread, fresh})
 	equal(t, "gone", gone, []string{"gone.canvas"})
 	scope := ix.Scope(nil)

@@ -68,6 +68,13 @@ func (d *Draft) Resolver(ctx context.Context) (*index.Resolver, error) {
 // SetText refuses those that cannot be written. pick may be asked again later.
 func (d *Draft) Gather(ctx context.Context, pick func(*index.View) []string) ([]*File, error) {
 	var origins []string
+	if err := d.view.refresh(ctx, d.freshness()); err != nil {
+		return nil, err
+	}
+	if err := d.view.vault.catalog.CatchUp(ctx); err != nil {
+		return nil, explain(err, "")
+	}
+	d.swept = true
 	skipped, err := d.view.query(ctx, d.freshness(), func(indexed *index.View) error {
 		origins = slices.Clone(pick(indexed))
 		return nil
@@ -75,7 +82,7 @@ func (d *Draft) Gather(ctx context.Context, pick func(*index.View) []string) ([]
 	if err != nil {
 		return nil, err
 	}
-	d.swept, d.gathered = true, append(d.gathered, gathering{pick, origins})
+	d.gathered = append(d.gathered, gathering{pick, origins})
 	for _, warning := range skipped {
 		d.Warn("%s; nothing in them was updated", warning)
 	}

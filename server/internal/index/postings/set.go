@@ -1,4 +1,3 @@
-// Package postings maps terms to the notes that use them.
 package postings
 
 import (
@@ -6,29 +5,31 @@ import (
 	"slices"
 )
 
-// ID numbers one version of a file. Numbers only rise, until a compaction.
+// ID numbers a note within a table, or within a view of several.
 type ID uint32
 
+// None is no note.
 const None = ^ID(0)
 
 // Set is a set of notes. Sets that are combined have the same length.
 type Set []uint64
 
+// NewSet returns an empty set with room for this many notes.
 func NewSet(notes int) Set { return make(Set, (notes+63)/64) }
 
-// Grown returns s with room for this many notes.
-func (s Set) Grown(notes int) Set {
-	for len(s)*64 < notes {
-		s = append(s, 0)
-	}
-	return s
-}
-
+// Has reports whether a note is in the set.
 func (s Set) Has(id ID) bool { return s[id/64]&(1<<(id%64)) != 0 }
-func (s Set) Add(id ID)      { s[id/64] |= 1 << (id % 64) }
-func (s Set) Remove(id ID)   { s[id/64] &^= 1 << (id % 64) }
-func (s Set) Clone() Set     { return slices.Clone(s) }
 
+// Add puts a note in the set.
+func (s Set) Add(id ID) { s[id/64] |= 1 << (id % 64) }
+
+// Remove takes a note out of the set.
+func (s Set) Remove(id ID) { s[id/64] &^= 1 << (id % 64) }
+
+// Clone returns a copy.
+func (s Set) Clone() Set { return slices.Clone(s) }
+
+// Keep narrows s to the notes that other has too, and returns it.
 func (s Set) Keep(other Set) Set {
 	for i := range s {
 		s[i] &= other[i]
@@ -36,6 +37,7 @@ func (s Set) Keep(other Set) Set {
 	return s
 }
 
+// Drop removes the notes of other from s, and returns it.
 func (s Set) Drop(other Set) Set {
 	for i := range s {
 		s[i] &^= other[i]
@@ -43,6 +45,7 @@ func (s Set) Drop(other Set) Set {
 	return s
 }
 
+// Join adds the notes of other to s, and returns it.
 func (s Set) Join(other Set) Set {
 	for i := range s {
 		s[i] |= other[i]
@@ -50,6 +53,7 @@ func (s Set) Join(other Set) Set {
 	return s
 }
 
+// Count is the number of notes in the set.
 func (s Set) Count() (n int) {
 	for _, word := range s {
 		n += bits.OnesCount64(word)

@@ -4,6 +4,7 @@
 // store's sizes and times if the last sweep is too old, and reads what differs.
 // Callers that arrive during a sweep share it. The server's own writes are
 // recorded, and taken in at the next query, so that no write waits for the index.
+// A very large file is indexed aside, so that no query waits long for it.
 package catalog
 
 import (
@@ -22,8 +23,6 @@ const (
 	// SweepInterval is how stale the index may be about changes made by others.
 	SweepInterval    = time.Second
 	progressInterval = 200 * time.Millisecond
-	// unsure is a stamp that no file has, so that the next sweep reads the file again.
-	unsure = -1
 )
 
 // Catalog is one vault's index and the state of its sweeps. It does nothing until asked.
@@ -39,7 +38,8 @@ type Catalog struct {
 	sweptAt time.Time // when the last whole sweep began
 	folders atomic.Pointer[Folders]
 	// agreed is a listing that the index is known to match, or nil. A running sweep owns it.
-	agreed []store.Entry
+	agreed  []store.Entry
+	backlog backlog
 
 	// Our own writes wait here for the next query, so that no write waits for the index.
 	writtenMu sync.Mutex
@@ -47,7 +47,10 @@ type Catalog struct {
 }
 
 // Folders lists the vault's folders, hidden ones included. All is sorted.
-type Folders struct{ All, Unreadable []string }
+type Folders struct {
+	All, Unreadable []string
+	evicted         map[string]bool // the files that are only in iCloud
+}
 
 // New returns an empty catalog of what guard shows.
 func New(reader store.Store, guard *policy.Guard, noteBytes int64, logger *slog.Logger) *Catalog {
@@ -64,14 +67,18 @@ func (c *Catalog) Folders() *Folders { return c.folders.Load() }
 func (c *Catalog) Filled() bool { return c.folders.Load() != nil }
 
 // Refresh returns once the index holds all our writes, and all others' up to needed.
+// A very large file may be listed as skipped for a while; see CatchUp.
 func (c *Catalog) Refresh(ctx context.Context, needed time.Time) error {
 	for {
 		c.mu.Lock()
 		if c.running == nil {
+			if c.index.NeedsSweep() {
+				c.sweptAt, c.agreed = time.Time{}, nil
+			}
 			c.takeInWritten()
 			if !c.sweptAt.Before(needed) {
 				c.mu.Unlock()
-				return nil
+				return c.backlog.waitBriefly(ctx)
 			}
 			c.running = &sweep{done: make(chan struct{})}
 			// Others may come to wait for this sweep, so it outlives its first caller.
@@ -87,6 +94,10 @@ func (c *Catalog) Refresh(ctx context.Context, needed time.Time) error {
 		}
 	}
 }
+
+// Supply gives a file that has no text of its own, such as a PDF, one to search.
+// It does nothing unless the index still has exactly that file.
+func (c *Catalog) Supply(file index.File, text string) { c.index.Supply(file, text) }
 
 // List returns the store's files and folders, hidden ones included.
 func (c *Catalog) List(ctx context.Context) ([]index.File, *Folders, error) {

@@ -55,61 +55,77 @@ func (c *Catalog) run(ctx context.Context, s *sweep) {
 }
 
 func (c *Catalog) sweep(ctx context.Context, s *sweep, began time.Time) error {
+	comparison := c.index.BeginSweep()
 	entries, err := c.reader.List(ctx)
 	if err != nil {
 		return err
 	}
 	if c.agreed != nil && slices.Equal(entries, c.agreed) {
+		comparison.Finish()
 		return nil
 	}
 	files, found := sortOut(entries)
-	stale, gone := c.index.Compare(files)
+	stale, gone := comparison.Compare(files)
 	// What the index holds has passed the rules before, so only the rest is judged.
 	stale = slices.DeleteFunc(stale, func(file index.File) bool { return !c.guard.Visible(file.Path) })
 	c.agreed = nil
 	if len(stale)+len(gone) == 0 {
 		c.agreed = entries
 	}
+	batch := c.index.Batch()
 	for _, path := range gone {
-		c.index.Remove(path)
+		batch.Remove(path)
 	}
-	var (
-		unread []index.File
-		paths  []string
-	)
+	var unread, large []index.File
 	// A file read in the same clock tick as its last change could change again unseen.
 	// The call that reads it from a remote store comes later than that.
 	_, remote := c.reader.(store.Remote)
 	for _, file := range stale {
 		if !remote && !(store.Entry{Modified: file.Modified, Stamp: file.Stamp}).Settled(began) {
-			file.Stamp = unsure
+			file.Stamp = index.Unsure
 		}
 		switch {
 		case !format.HasText(file.Path):
-			c.index.Put(file, nil)
+			batch.Put(file, nil)
 		case file.Size > c.noteBytes:
-			c.index.Skip(file, skipReason(store.ErrTooLarge))
-		case file.Modified == 0 && file.Size == 0:
-			c.index.Skip(file, skipReason(store.ErrEvicted))
+			batch.Skip(file, skipReason(store.ErrTooLarge))
+		case found.evicted[file.Path]:
+			batch.Skip(file, skipReason(store.ErrEvicted))
+		case file.Size >= largeBytes && c.Filled():
+			batch.Skip(file, stillIndexing)
+			large = append(large, file)
 		default:
-			unread, paths = append(unread, file), append(paths, file.Path)
+			unread = append(unread, file)
 		}
 	}
-	if len(paths) > 0 {
-		s.total.Store(int64(len(paths)))
-		err = c.reader.ReadAll(ctx, paths, c.noteBytes, func(i int, data []byte, err error) {
-			c.put(unread[i], data, err)
-			s.read.Add(1)
-		})
-	}
+	s.total.Store(int64(len(unread)))
+	err = c.read(ctx, batch, unread, func() { s.read.Add(1) })
+	batch.Commit()
+	c.putOff(large)
 	if err == nil {
+		comparison.Finish()
 		c.folders.Store(found)
 	}
 	return err
 }
 
+// read puts files in a batch, as the store has them now.
+func (c *Catalog) read(ctx context.Context, batch *index.Batch, files []index.File, afterEach func()) error {
+	if len(files) == 0 {
+		return nil
+	}
+	paths := make([]string, len(files))
+	for i, file := range files {
+		paths[i] = file.Path
+	}
+	return c.reader.ReadAll(ctx, paths, c.noteBytes, func(i int, data []byte, err error) {
+		c.put(batch, files[i], data, err)
+		afterEach()
+	})
+}
+
 func sortOut(entries []store.Entry) ([]index.File, *Folders) {
-	files, found := make([]index.File, 0, len(entries)), new(Folders)
+	files, found := make([]index.File, 0, len(entries)), &Folders{evicted: map[string]bool{}}
 	for _, entry := range entries {
 		switch entry.Kind {
 		case store.Folder:
@@ -118,7 +134,8 @@ func sortOut(entries []store.Entry) ([]index.File, *Folders) {
 			found.Unreadable = append(found.Unreadable, entry.Path)
 		case store.Evicted:
 			files = append(files, index.File{Path: entry.Path})
-		default:
+			found.evicted[entry.Path] = true
+		case store.File:
 			files = append(files, index.File{Path: entry.Path, Size: entry.Size, Modified: entry.Modified, Created: entry.Created, Stamp: entry.Stamp})
 		}
 	}
@@ -126,21 +143,21 @@ func sortOut(entries []store.Entry) ([]index.File, *Folders) {
 	return files, found
 }
 
-func (c *Catalog) put(file index.File, data []byte, err error) {
+func (c *Catalog) put(batch *index.Batch, file index.File, data []byte, err error) {
 	// This runs outside any call, where a panic over one odd file would end the server.
 	defer func() {
 		if cause := recover(); cause != nil {
 			c.logger.Error("a file could not be indexed", "path", file.Path, "cause", fmt.Sprint(cause))
-			c.index.Skip(file, "could not be parsed")
+			batch.Skip(file, "could not be parsed")
 		}
 	}()
 	switch {
 	case err == nil:
-		c.index.Put(file, data)
+		batch.Put(file, data)
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, store.ErrChanged):
-		c.index.Remove(file.Path)
+		batch.Remove(file.Path)
 	default:
-		c.index.Skip(file, skipReason(err))
+		batch.Skip(file, skipReason(err))
 	}
 }
 

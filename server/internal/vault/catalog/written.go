@@ -41,7 +41,7 @@ func (c *Catalog) Record(writes []Write) {
 		}
 		next := &writtenFile{file: index.File{
 			Path: write.To, Size: write.Origin.Size,
-			Modified: write.Origin.Modified, Created: write.Origin.Created, Stamp: unsure,
+			Modified: write.Origin.Modified, Created: write.Origin.Created, Stamp: index.Unsure,
 		}}
 		if write.Rewritten {
 			next.file.Size = int64(len(write.Data))
@@ -52,7 +52,8 @@ func (c *Catalog) Record(writes []Write) {
 		if next.file.Created == 0 {
 			next.file.Created = now
 		}
-		if next.read = !format.HasText(write.To); !next.read && int64(len(write.Data)) == next.file.Size {
+		atHand := int64(len(write.Data)) == next.file.Size && next.file.Size < largeBytes
+		if next.read = !format.HasText(write.To); !next.read && atHand {
 			next.data, next.read = write.Data, true
 		}
 		c.written[write.To] = next
@@ -74,15 +75,18 @@ func (c *Catalog) takeInWritten() {
 	written := c.written
 	c.written = nil
 	c.writtenMu.Unlock()
-	if written != nil {
-		c.agreed = nil
+	if written == nil {
+		return
 	}
+	c.agreed = nil
+	batch := c.index.Batch()
+	defer batch.Commit()
 	for path, next := range written {
 		switch {
 		case next == nil:
-			c.index.Remove(path)
+			batch.Remove(path)
 		case next.read:
-			c.put(next.file, next.data, nil)
+			c.put(batch, next.file, next.data, nil)
 		default:
 			c.sweptAt = time.Time{}
 		}

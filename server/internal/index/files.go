@@ -1,0 +1,58 @@
+package index
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+)
+
+// Paths lists every file in order. The caller must not change the list.
+func (v *View) Paths() []string { return v.paths() }
+
+// File describes the file at exactly this path.
+func (v *View) File(path string) (File, bool) {
+	if n, found := v.Lookup(path); found {
+		return n.File(), true
+	}
+	return File{}, false
+}
+
+// Properties gives a note's frontmatter.
+func (v *View) Properties(path string) markdown.Properties {
+	if n, found := v.Lookup(path); found {
+		return n.Properties()
+	}
+	return nil
+}
+
+// Text gives a note's text without its byte order mark.
+func (v *View) Text(path string) string {
+	if n, found := v.Lookup(path); found {
+		return n.segment.own(n.PeekText())
+	}
+	return ""
+}
+
+// Version differs whenever a file's bytes do, for as long as the process lives,
+// and also after a merge. It is 0 for no file.
+func (v *View) Version(path string) uint64 {
+	if n, found := v.Lookup(path); found {
+		return n.segment.serial<<32 | uint64(n.place)
+	}
+	return 0
+}
+
+// Skipped lists, in order, the files whose text is missing from every answer.
+func (v *View) Skipped() []Skipped {
+	var skipped []Skipped
+	for i, p := range v.parts {
+		for place, reason := range p.problems {
+			if v.live.Has(v.firsts[i] + place) {
+				skipped = append(skipped, Skipped{p.paths[place], reason})
+			}
+		}
+	}
+	slices.SortFunc(skipped, func(a, b Skipped) int { return strings.Compare(a.Path, b.Path) })
+	return skipped
+}

@@ -1,0 +1,204 @@
+package index
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/cache"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text/terms"
+)
+
+// The tables of a segment.
+const (
+	wordTable = iota // by token
+	linkTable        // by the linkKey of what a note links to
+	tagTable         // by tagKey
+	nameTable        // by the file's folded base name
+	tableCount
+)
+
+// segment is some notes and their postings. It never changes.
+//
+// What every sweep and ranking needs of a note is on the heap. Its text and facts,
+// and the tables, lie in a mapped file once the segment has been saved.
+type segment struct {
+	serial  uint64 // unique in the process
+	paths   []string
+	records []record
+	lengths []terms.Lengths
+	byPath  []postings.ID
+	tables  [tableCount]postings.Table
+
+	// One of these holds the notes' bodies.
+	bodies []body
+	file   *cache.File
+
+	places   map[string]postings.ID // by path
+	problems map[postings.ID]string
+	all      postings.Set
+	searched postings.Set
+	weight   int
+
+	// subsets remembers what each scope and each exclusion makes of the paths.
+	subsets sync.Map
+}
+
+// record describes a note. It holds only numbers, and is stored as it lies in memory.
+type record struct {
+	size, modified, created, stamp int64
+
+	bodyAt            uint64 // in the segment's file
+	textBytes         uint32
+	factEnds          [factCount]uint32
+	tasks, todo, done uint32
+	flags             flags
+}
+
+type flags uint32
+
+const (
+	isSearched flags = 1 << iota
+	isReshaped       // see terms.Normalizer
+	isUnread         // its bytes could not be had, so each sweep tries again
+	isSupplied       // its text came from Supply
+)
+
+// body is a note's text, and what parsing found in it, encoded.
+type body struct{ text, facts string }
+
+// weight is roughly what it costs to keep a note, in bytes.
+func (r *record) weight() int {
+	const fixed = 256
+	return fixed + int(r.textBytes) + int(r.factEnds[factCount-1])
+}
+
+func (s *segment) body(id postings.ID) body {
+	if s.file == nil {
+		return s.bodies[id]
+	}
+	r := &s.records[id]
+	data := s.file.Data[r.bodyAt:]
+	return body{asString(data[:r.textBytes]), asString(data[r.textBytes:][:r.factEnds[factCount-1]])}
+}
+
+func (s *segment) describe(id postings.ID) File {
+	r := &s.records[id]
+	return File{s.paths[id], r.size, r.modified, r.created, r.stamp}
+}
+
+func (s *segment) is(id postings.ID, flag flags) bool { return s.records[id].flags&flag != 0 }
+
+var segmentSerial atomic.Uint64
+
+// finish works out what is not stored.
+func (s *segment) finish() *segment {
+	count := len(s.records)
+	s.serial = segmentSerial.Add(1)
+	s.places, s.problems = make(map[string]postings.ID, count), map[postings.ID]string{}
+	s.all, s.searched = postings.NewSet(count), postings.NewSet(count)
+	for i := range s.records {
+		id, r := postings.ID(i), &s.records[i]
+		s.places[s.paths[id]] = id
+		s.weight += r.weight()
+		s.all.Add(id)
+		if s.is(id, isSearched) {
+			s.searched.Add(id)
+		}
+		if r.factEnds[problemFact] > r.factEnds[problemFact-1] {
+			s.problems[id] = strings.Clone(Note{segment: s, place: id}.fact(problemFact))
+		}
+	}
+	if s.byPath == nil {
+		s.byPath = slices.Collect(s.all.All)
+		slices.SortFunc(s.byPath, func(a, b postings.ID) int { return strings.Compare(s.paths[a], s.paths[b]) })
+	}
+	return s
+}
+
+// subset gives the notes whose paths pass a test, which is made once for each key.
+func (s *segment) subset(key any, passes func(path string) (bool, error)) (postings.Set, error) {
+	if known, found := s.subsets.Load(key); found {
+		return known.(postings.Set), nil
+	}
+	set := postings.NewSet(len(s.paths))
+	for id, path := range s.paths {
+		passed, err := passes(path)
+		if err != nil {
+			return nil, err
+		}
+		if passed {
+			set.Add(postings.ID(id))
+		}
+	}
+	s.subsets.Store(key, set)
+	return set, nil
+}
+
+// builder makes a segment of parsed notes.
+type builder struct {
+	segment *segment
+	tables  [tableCount]postings.Builder
+	weight  int
+}
+
+func newBuilder() *builder { return &builder{segment: new(segment)} }
+
+func (b *builder) add(p *parsed, words *terms.Tally) {
+	s := b.segment
+	s.paths, s.records = append(s.paths, p.path), append(s.records, p.record)
+	s.lengths, s.bodies = append(s.lengths, p.lengths), append(s.bodies, p.body)
+	b.tables[wordTable].Add(words)
+	b.tables[linkTable].AddKeys(p.linkKeys...)
+	b.tables[tagTable].AddKeys(p.tagKeys...)
+	b.tables[nameTable].AddKeys(baseName(text.Fold(p.path)))
+	b.weight += p.record.weight()
+}
+
+// full bounds the memory that building takes beside the segment itself.
+func (b *builder) full() bool {
+	const mostWeight = 32 << 20
+	crowded := slices.ContainsFunc(b.tables[:], func(t postings.Builder) bool { return t.Terms() > postings.MaxTerms/2 })
+	return b.weight > mostWeight || crowded
+}
+
+func (b *builder) seal() *segment {
+	for i := range b.tables {
+		b.segment.tables[i] = b.tables[i].Table()
+	}
+	b.segment.tables[wordTable].AddFilter()
+	return b.segment.finish()
+}
+
+// mergeParts makes one segment of the live notes of several, in their order. It shares
+// their bodies, so if any lie in a file it is good only for writing to another.
+func mergeParts(parts []part) *segment {
+	count := 0
+	for _, p := range parts {
+		count += p.live.Count()
+	}
+	merged := &segment{
+		paths: make([]string, 0, count), records: make([]record, 0, count),
+		lengths: make([]terms.Lengths, 0, count), bodies: make([]body, 0, count),
+	}
+	sources := make([]postings.Source, len(parts))
+	for i, p := range parts {
+		sources[i].IDs = slices.Repeat([]postings.ID{postings.None}, len(p.records))
+		for id := range p.live.All {
+			sources[i].IDs[id] = postings.ID(len(merged.records))
+			merged.paths, merged.records = append(merged.paths, p.paths[id]), append(merged.records, p.records[id])
+			merged.lengths, merged.bodies = append(merged.lengths, p.lengths[id]), append(merged.bodies, p.body(id))
+		}
+	}
+	for table := range merged.tables {
+		for i, p := range parts {
+			sources[i].Table = &p.tables[table]
+		}
+		merged.tables[table] = postings.Merge(sources)
+	}
+	merged.tables[wordTable].AddFilter()
+	return merged.finish()
+}
