@@ -30,7 +30,13 @@ var tagRename = EditWith[tagRenameInput, replacements]{
 		if from == "" || from == to {
 			return result, fault.InvalidArgument.Errorf("from and to must be two different tags; vault_tags lists them")
 		}
-		files, err := d.Gather(ctx, func(indexed *index.View) []string { return indexed.Tagged(from) })
+		rename := relink.Tag{From: from, To: to}
+		files, err := d.Gather(ctx, func(indexed *index.View) []string {
+			for _, tag := range indexed.Tags(index.Area{}, "") {
+				rename.All = append(rename.All, tag.Tag)
+			}
+			return indexed.Tagged(from)
+		})
 		if err != nil {
 			return result, err
 		}
@@ -45,7 +51,10 @@ var tagRename = EditWith[tagRenameInput, replacements]{
 		if err == nil && result.Replacements == 0 {
 			err = fault.NotFound.Errorf("no note has a tag %.120q to rename; vault_tags lists the tags", from)
 		}
-		return result, err
+		if err != nil {
+			return result, err
+		}
+		return result, d.FollowQueries(ctx, rename)
 	},
 }
 

@@ -59,8 +59,11 @@ func (d *Draft) mendLinks(ctx context.Context, r *relink.Move, paths ...string) 
 	if d.view.guard.Restricted() {
 		d.Warn("path rules apply: any hidden files were left alone, and links in them or to them may now be broken")
 	}
-	if len(r.Moved)+len(paths) == 0 {
+	if len(r.Moved)+len(paths) == 0 && r.Folder.From == "" {
 		return nil
+	}
+	if err := d.FetchNames(ctx); err != nil {
+		return err
 	}
 	settings, err := d.App(ctx)
 	if err != nil {
@@ -106,7 +109,11 @@ func (d *Draft) mendLinks(ctx context.Context, r *relink.Move, paths ...string) 
 			return coded.Code.Errorf("this change must update a link in %q, but %w", file.path, coded.Cause)
 		}
 	}
-	return nil
+	after, err := d.paths(ctx, 0)
+	if err != nil {
+		return err
+	}
+	return d.FollowQueries(ctx, r.Rename(after, paths))
 }
 
 // Embed returns an embed of file for the note at from, in the vault's link style.

@@ -33,7 +33,12 @@ func readDocument(text string) (*yaml.Node, error) {
 		return nil, tooLarge("the file is over %d KiB", query.MaxSourceBytes>>10)
 	}
 	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(norm.NFC.String(text)), &document); err != nil {
+	err := yaml.Unmarshal([]byte(norm.NFC.String(text)), &document)
+	isMapping := len(document.Content) > 0 && document.Content[0].Kind == yaml.MappingNode
+	if cause := mistyped(text, err == nil && isMapping); cause != nil {
+		return nil, fmt.Errorf("the base cannot be read: %w", cause)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("the base is not valid YAML (an expression that starts with ! or a quote must be quoted whole): %w", err)
 	}
 	if len(document.Content) == 0 {

@@ -172,8 +172,15 @@ func ReplaceSubpaths(text string, matches func(target string) bool, replace func
 
 // escape writes a part of the link, ahead of the text after, for both the expression and its YAML scalar.
 func (ref LinkRef) escape(part, after string) (string, error) {
-	mark := string(rune(ref.quote))
-	written := strings.NewReplacer(`\`, `\\`, mark, `\`+mark).Replace(part)
+	return ref.escapeYAML(escapeString(part, ref.quote), after)
+}
+
+func escapeString(part string, quote byte) string {
+	mark := string(rune(quote))
+	return strings.NewReplacer(`\`, `\\`, mark, `\`+mark).Replace(part)
+}
+
+func (ref LinkRef) escapeYAML(written, after string) (string, error) {
 	switch {
 	case ref.style&yaml.DoubleQuotedStyle != 0:
 		return strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(written), nil
@@ -183,7 +190,7 @@ func (ref LinkRef) escape(part, after string) (string, error) {
 		return written, nil
 	case strings.Contains(written+after[:min(1, len(after))], ": "), strings.Contains(written, " #"),
 		ref.inFlow && strings.ContainsAny(written, ",[]{}?"):
-		return "", fmt.Errorf("%s cannot be written in the unquoted YAML on line %d; quote that expression first", query.Quote(part), ref.Line)
+		return "", fmt.Errorf("%s cannot be written in the unquoted YAML on line %d; quote that expression first", query.Quote(written), ref.Line)
 	}
 	return written, nil
 }

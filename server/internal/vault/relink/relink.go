@@ -20,7 +20,10 @@ import (
 
 // Move describes files, or parts of them, changing place.
 type Move struct {
-	Moved         map[string]string // old path to new
+	Moved  map[string]string // old path to new
+	Folder Folder            // set if Moved is the files of one folder
+	// Merged holds the notes that go into others. Links follow by Follow; this is for paths held as text.
+	Merged        map[string]string
 	Before, After *index.Resolver
 	// Follow, if set, sends references elsewhere although their files stay.
 	Follow     Follow

@@ -25,6 +25,18 @@ func (s *Settings) Dataview(ctx context.Context) (Dataview, error) {
 	return settings, err
 }
 
+// InlineQueryPrefix returns what opens a code span that Dataview evaluates, or "" if it evaluates none.
+func (s *Settings) InlineQueryPrefix(ctx context.Context) (string, error) {
+	if enabled, err := s.Enabled(ctx, DataviewID); !enabled {
+		return "", err
+	}
+	settings, err := s.Dataview(ctx)
+	if !settings.EnableInlineDataview {
+		return "", err
+	}
+	return settings.InlineQueryPrefix, err
+}
+
 // bookmark is an entry of bookmarks.json, or the whole file.
 type bookmark struct {
 	Type  string     `json:"type"`

@@ -1,0 +1,36 @@
+package base
+
+import (
+	"fmt"
+	"strings"
+)
+
+// mistyped names a fault that pasting or an editor leaves in a base's YAML. YAML's
+// own message would blame something else, or it would read the text another way.
+// A tab or a fence can be part of a valid text, so they count only if it is not.
+func mistyped(source string, valid bool) error {
+	number := 0
+	for line := range strings.Lines(strings.TrimPrefix(source, "\ufeff")) {
+		number++
+		rest := strings.TrimLeft(line, " \t\u00a0")
+		for strings.HasPrefix(rest, "- ") || strings.HasPrefix(rest, "-\u00a0") {
+			rest = strings.TrimLeft(rest[1:], " \u00a0")
+		}
+		indent := line[:len(line)-len(rest)]
+		key, value, _ := strings.Cut(rest, ":")
+		afterKey := strings.HasPrefix(value, "\u00a0") && !strings.ContainsAny(key, `"'(#`)
+		switch {
+		case strings.TrimSpace(rest) == "":
+		case strings.Contains(indent, "\u00a0") || afterKey:
+			return fmt.Errorf("line %d has a non-breaking space (U+00A0), as text copied from a web page often has, "+
+				"where YAML needs a plain one; replace them all with spaces", number)
+		case valid:
+		case strings.HasPrefix(rest, "```") || strings.HasPrefix(rest, "~~~"):
+			return fmt.Errorf("line %d is a code fence, which belongs only around a base in a note; "+
+				"remove the fence lines, so that only the YAML is left", number)
+		case strings.Contains(indent, "\t"):
+			return fmt.Errorf("line %d is indented with a tab, which YAML does not allow; indent with spaces", number)
+		}
+	}
+	return nil
+}
