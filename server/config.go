@@ -21,6 +21,8 @@ type Config struct {
 	Eval       EvalConfig              `json:"eval" doc:"The obsidian_eval tool"`
 	Scripts    string                  `json:"scripts" enum:"allow,refuse" doc:"Whether a write may add JavaScript that a plugin would run"`
 	Locale     LocaleConfig            `json:"locale" doc:"What Obsidian keeps outside the vault; Calendar's own settings win"`
+	PDF        PDFConfig               `json:"pdf" doc:"The vault's PDFs"`
+	Embeddings EmbeddingsConfig        `json:"embeddings" doc:"Search by meaning, with a model of your own"`
 	Imports    ImportsConfig           `json:"imports" doc:"Bringing files into the vault"`
 	Git        GitConfig               `json:"git" doc:"Recording changes in the vault's git repository"`
 	Workflow   WorkflowConfig          `json:"workflow" doc:"The states of note_transition"`
@@ -52,6 +54,19 @@ type EvalConfig struct {
 type LocaleConfig struct {
 	Language  string `json:"language" doc:"Obsidian's language, such as de or en-gb"`
 	WeekStart string `json:"weekStart" doc:"The first day of the week, such as monday; by default the language's"`
+}
+
+// PDFConfig switches the reading of PDFs.
+type PDFConfig struct {
+	Enabled bool `json:"enabled" doc:"Read, search and draw the vault's PDFs"`
+}
+
+// EmbeddingsConfig names an endpoint that embeds text, for search by meaning.
+type EmbeddingsConfig struct {
+	URL         string `json:"url" doc:"An OpenAI-compatible base, such as http://127.0.0.1:11434/v1; without it nothing is embedded"`
+	Model       string `json:"model" doc:"The embedding model's name at that endpoint"`
+	KeyFile     string `json:"keyFile" doc:"A file that holds the endpoint's API key, if it needs one"`
+	AllowRemote bool   `json:"allowRemote" doc:"Allow a url that is not loopback; it is sent the text of notes, PDFs and queries"`
 }
 
 // ImportsConfig confines the import tools.
@@ -146,6 +161,7 @@ func DefaultConfig() Config {
 		Paths:     policy.Paths{Blocked: []string{"Trash"}},
 		Delete:    DeleteConfig{Mode: "trash"},
 		Scripts:   "allow",
+		PDF:       PDFConfig{Enabled: true},
 		Imports:   ImportsConfig{MaxBytes: 25 << 20, Collision: "increment"},
 		Workflow:  WorkflowConfig{Property: "status"},
 		Journal:   JournalConfig{MaxAge: 720 * time.Hour, MaxBytes: 512 << 20},

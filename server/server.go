@@ -33,6 +33,9 @@ type Options struct {
 	// Private are the absolute paths of files, such as the settings file, to hide from
 	// tools and imports. Token files, the journal and the audit log always are.
 	Private []string
+	// PDFWorker is a command that runs pdfworker.Serve, with one more argument for
+	// its cache folder. Without it no PDF is read.
+	PDFWorker []string
 	// Logger takes diagnostics; nil discards them.
 	Logger *slog.Logger
 	// Progress, if set, hears of long work during Call and Undo.
@@ -86,6 +89,9 @@ func newServer(config Config, options Options, folders folders) (_ *Server, err 
 	private := append([]string{filepath.Join(folders.state, "journal"), queue.Dir(), folders.locks, auditPath}, options.Private...)
 	for _, token := range config.HTTP.Tokens {
 		private = append(private, token.File)
+	}
+	if config.Embeddings.KeyFile != "" {
+		private = append(private, config.Embeddings.KeyFile)
 	}
 	for i, path := range private {
 		if private[i], err = filepath.Abs(path); err != nil {

@@ -69,10 +69,11 @@ func (g *globals) adopt(s settings.Settings, err error) (loaded, error) {
 	l := loaded{
 		Config: s.Config, Path: s.Path, Text: s.Text, Untrusted: s.Untrusted, Token: s.Token, Warnings: s.Warnings,
 		Options: server.Options{
-			Version:  programVersion(),
-			StateDir: s.StateDir,
-			Ceiling:  g.flags.Preset,
-			Logger:   stderrLogger(slog.LevelInfo),
+			Version:   programVersion(),
+			StateDir:  s.StateDir,
+			Ceiling:   g.flags.Preset,
+			PDFWorker: pdfWorkerCommand(),
+			Logger:    stderrLogger(slog.LevelInfo),
 		},
 	}
 	l.Options.Origin = server.Origin{Settings: s.Path, Untrusted: s.Untrusted, Backend: g.flags.Backend, Preset: g.flags.Preset}

@@ -49,6 +49,8 @@ type Vault struct {
 	Server   *server.Server
 	App      *apptest.App // nil on the files backend
 	Caller   policy.Caller
+	// PDFWorker, such as pdftest.Command, takes effect at a Restart. Without one no PDF is read.
+	PDFWorker []string
 }
 
 // Main runs a package's tests with a scratch home folder, where the locks live.
@@ -107,7 +109,7 @@ func (v *Vault) Restart() {
 		v.Server.Close()
 	}
 	var err error
-	if v.Server, err = NewServer(v.Config, v.StateDir); err != nil {
+	if v.Server, err = NewServer(v.Config, v.StateDir, v.PDFWorker...); err != nil {
 		v.T.Fatalf("starting the server: %v", err)
 	}
 }
@@ -116,14 +118,14 @@ var homeMu sync.Mutex
 
 // NewServer makes a server whose locks lie beside stateDir. A user has one app,
 // and so one lock on the CLI, for which tests with an app each need not queue.
-func NewServer(config server.Config, stateDir string) (*server.Server, error) {
+func NewServer(config server.Config, stateDir string, pdfWorker ...string) (*server.Server, error) {
 	homeMu.Lock()
 	defer homeMu.Unlock()
 	home := os.Getenv("HOME")
 	if err := os.Setenv("HOME", filepath.Join(filepath.Dir(stateDir), "home")); err != nil {
 		return nil, err
 	}
-	started, err := server.New(config, server.Options{Version: "test", StateDir: stateDir})
+	started, err := server.New(config, server.Options{Version: "test", StateDir: stateDir, PDFWorker: pdfWorker})
 	return started, errors.Join(err, os.Setenv("HOME", home))
 }
 

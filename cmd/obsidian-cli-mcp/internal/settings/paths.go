@@ -50,6 +50,7 @@ func (b base) anchor(config *server.Config) error {
 	places := []place{
 		{"vault", &config.Vault, b.nameOrPath},
 		{"obsidian.binary", &config.Obsidian.Binary, b.nameOrPath},
+		{"embeddings.keyFile", &config.Embeddings.KeyFile, b.path},
 		{"audit.path", &config.Audit.Path, b.path},
 	}
 	for i := range config.Imports.AllowedRoots {

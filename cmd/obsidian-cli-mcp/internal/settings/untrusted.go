@@ -20,6 +20,7 @@ func (s *Settings) restrict(home string) error {
 		{c.Obsidian.Binary != "", "set obsidian.binary"},
 		{c.Vault != "", "set vault"},
 		{len(c.Vaults) > 0, "set vaults"},
+		{c.Embeddings != defaults.Embeddings, "set embeddings"},
 		{c.Audit.Path != "", "set audit.path"},
 		{c.Eval.Enabled, "set eval.enabled to true"},
 		// The journal is shared, so pruning it would take away the undo of changes made elsewhere.

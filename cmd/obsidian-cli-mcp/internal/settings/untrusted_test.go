@@ -11,15 +11,16 @@ import (
 
 func TestFoundFileCannotReachOutOfItsRepository(t *testing.T) {
 	for text, key := range map[string]string{
-		"obsidian: {binary: ./run.sh}":  "obsidian.binary",
-		"vault: Notes":                  "vault",
-		"vaults: {home: ~/Notes}":       "vaults",
-		"audit: {path: ~/.profile}":     "audit.path",
-		"eval: {enabled: true}":         "eval.enabled",
-		"<<: {eval: {enabled: true}}":   "eval.enabled",
-		"journal: {maxAge: 1s}":         "journal.maxAge",
-		"journal: {maxBytes: 1}":        "journal.maxBytes",
-		"imports: {allowedRoots: [..]}": "imports.allowedRoots",
+		"obsidian: {binary: ./run.sh}":    "obsidian.binary",
+		"vault: Notes":                    "vault",
+		"vaults: {home: ~/Notes}":         "vaults",
+		"embeddings: {allowRemote: true}": "embeddings",
+		"audit: {path: ~/.profile}":       "audit.path",
+		"eval: {enabled: true}":           "eval.enabled",
+		"<<: {eval: {enabled: true}}":     "eval.enabled",
+		"journal: {maxAge: 1s}":           "journal.maxAge",
+		"journal: {maxBytes: 1}":          "journal.maxBytes",
+		"imports: {allowedRoots: [..]}":   "imports.allowedRoots",
 	} {
 		m := newMachine(t)
 		path := m.write("repo/"+FileName, text)
