@@ -53,6 +53,7 @@ func All() []*Tool {
 
 		changeList.tool(),
 		changeUndo.tool(),
+		reviewList.tool(),
 		batchApply.tool(),
 		attachmentRead.tool(),
 
