@@ -19,6 +19,9 @@ import (
 // crashBytes is the length of message that ends the app.
 const crashBytes = 4000
 
+// maxAnswerBytes is where an answer is cut off. The real limit, if there is one, is not known.
+const maxAnswerBytes = 4 << 20
+
 // obsidian is the running app.
 type obsidian struct {
 	home     string
@@ -53,6 +56,7 @@ func launch(home string, folders []string) error {
 	if app.listener, err = net.Listen("unix", client.Socket(home)); err != nil {
 		return err
 	}
+	app.takeLock()
 	if os.Getenv("STANDIN_ENDS_WITH_STDIN") != "" {
 		go func() {
 			_, _ = io.Copy(io.Discard, os.Stdin)
@@ -89,20 +93,22 @@ func (o *obsidian) serve(conn net.Conn) {
 		o.quit()
 	}
 	answer, hang := o.receive(call)
-	if hang {
-		_, _ = io.Copy(io.Discard, conn) // until the client is killed
-		return
+	if len(answer) > maxAnswerBytes {
+		answer = answer[:maxAnswerBytes]
 	}
 	if answer != "" && !strings.HasSuffix(answer, "\n") {
 		answer += "\n"
 	}
 	_, _ = io.WriteString(conn, answer)
+	if hang {
+		_, _ = io.Copy(io.Discard, conn) // until the client is killed
+	}
 }
 
 func (o *obsidian) receive(call client.Message) (answer string, hang bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if client.IsControl(call.Argv) {
+	if client.IsControl(call.Argv) && call.Argv[0] != "standin:screen" {
 		if err := o.control(call.Argv[0], parseParams(call.Argv[1:])); err != nil {
 			return "Error: " + err.Error(), false
 		}
@@ -120,11 +126,13 @@ func (o *obsidian) control(command string, p params) error {
 		return o.open(o.register(p["path"]))
 	case "standin:close":
 		return o.close(o.register(p["path"]))
-	case "standin:snapshot":
-		if len(o.focus) == 0 {
-			return errors.New("no vault is open")
+	case "standin:crash":
+		v := o.register(p["path"])
+		err := o.open(v)
+		if err == nil {
+			v.window.dead = true
 		}
-		return o.focus[len(o.focus)-1].snapshot(p["path"])
+		return err
 	case "standin:fault":
 		return o.addFault(p)
 	case "standin:await":
@@ -137,9 +145,18 @@ func (o *obsidian) control(command string, p params) error {
 			o.run(call, "")
 		}
 		o.faults, o.held = nil, nil
+		for _, v := range o.focus {
+			v.window.dead = false
+		}
 		return nil
 	}
-	return fmt.Errorf("no command %q", command)
+	if len(o.focus) == 0 {
+		return errors.New("no vault is open")
+	}
+	if answer, _ := o.focus[len(o.focus)-1].window.command(command, p); answer != "ok" {
+		return errors.New(answer)
+	}
+	return nil
 }
 
 // params are a command's arguments. A bare word counts as "true", and any
@@ -185,6 +202,9 @@ func (o *obsidian) run(call client.Message, diskFault string) (answer string, ha
 			return "Error: " + err.Error(), false
 		}
 		return unknownCommand(command), false
+	}
+	if v.window.dead {
+		return "", true
 	}
 	switch command {
 	case "version":

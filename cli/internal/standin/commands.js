@@ -19,7 +19,7 @@ function target({ path, file }) {
   throw new Error(path || file ? `File "${path || file}" not found.` : 'No active file. Use file=<name> or path=<path> to specify a file.');
 }
 
-const handlers = {
+const handlers = host.handlers = {
   vault({ info }) {
     if (info == 'path') return host.root;
     if (info == 'name') return vault.getName();
@@ -27,10 +27,11 @@ const handlers = {
   },
   files: () => vault.getFiles().map(file => file.path).join('\n'),
   read: params => vault.read(target(params)),
-  open(params) {
+  async open(params) {
     if (!params.path && !params.file) required(params, 'path');
-    workspace.activeFile = target(params);
-    return `Opened: ${workspace.activeFile.path}`;
+    const file = target(params);
+    await workspace.getLeaf(params.newtab).openFile(file);
+    return `Opened: ${file.path}`;
   },
   async create({ path, name, content = '', overwrite }) {
     const [, stem, extension] = /^(.*?)(?:\.([^./]*))?$/.exec(path || name || 'Untitled');

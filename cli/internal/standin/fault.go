@@ -24,6 +24,7 @@ type fault struct {
 var faultKinds = []string{
 	"lost", "empty", "dropped", "hang", "late", "cold", "disabled", "banner",
 	"quit-before", "quit-after", "reload", "read-only", "disk-full", "race",
+	"throws", "linger", "typing",
 }
 
 func (o *obsidian) addFault(p params) error {
@@ -78,6 +79,13 @@ func (o *obsidian) spoil(call client.Message, kind string) (answer string, hang 
 	case "late": // is never answered, and runs at standin:heal
 		o.held = append(o.held, call)
 		return "", true
+	case "throws": // does not run, and prints an exception
+		return "Error: Code generation from strings disallowed for this context", false
+	case "linger": // is answered, but the client stays
+		answer, _ = o.run(call, "")
+		return answer, true
+	case "typing": // the user types into the note in front just before the command
+		o.run(client.Message{Argv: []string{"standin:type", "text=typed"}}, "")
 	case "cold":
 		return unknownCommand(command), false
 	case "disabled":

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/dop251/goja"
 )
@@ -45,6 +46,11 @@ func (w *window) host(root string) map[string]any {
 			w.check(err, "open", name)
 			return w.js.NewArrayBuffer(data)
 		},
+		"readAt": w.readAt,
+		"copy":   w.copy,
+		"touch": func(name string, seconds float64) {
+			w.check(os.Chtimes(name, time.Time{}, time.UnixMicro(int64(seconds*1e6+0.5))), "utime", name)
+		},
 		"write":  w.write,
 		"mkdir":  func(name string) { w.change("mkdir", name, func() error { return os.MkdirAll(name, 0o755) }) },
 		"remove": func(name string) { w.change("unlink", name, func() error { return os.Remove(name) }) },
@@ -52,7 +58,10 @@ func (w *window) host(root string) map[string]any {
 
 		"encode": w.encode,
 		"decode": decode,
-		"sha256": func(data []byte) string { sum := sha256.Sum256(data); return hex.EncodeToString(sum[:]) },
+		"sha256": func() map[string]any {
+			sum := sha256.New()
+			return map[string]any{"write": sum.Write, "digest": func() string { return hex.EncodeToString(sum.Sum(nil)) }}
+		},
 		"gunzip": func(data []byte) goja.ArrayBuffer {
 			reader, err := gzip.NewReader(bytes.NewReader(data))
 			if err == nil {
@@ -106,6 +115,27 @@ func (w *window) stat(name string, follow bool) goja.Value {
 		kind = 0o010000
 	}
 	return w.js.NewArray(kind|int(info.Mode().Perm()), info.Size(), float64(info.ModTime().UnixMicro())/1e3)
+}
+
+func (w *window) readAt(name string, buffer []byte, position int64) int {
+	file, err := os.Open(name)
+	w.check(err, "open", name)
+	defer file.Close()
+	n, err := file.ReadAt(buffer, position)
+	if !errors.Is(err, io.EOF) {
+		w.check(err, "read", name)
+	}
+	return n
+}
+
+// copy keeps the file's mode and not its times, as Node's copyFile does on Linux.
+func (w *window) copy(from, to string) {
+	info, err := os.Stat(from)
+	w.check(err, "copyfile", from)
+	data, err := os.ReadFile(from)
+	w.check(err, "copyfile", from)
+	w.write(to, data)
+	w.check(os.Chmod(to, info.Mode()), "copyfile", to)
 }
 
 // write truncates and then writes, as the app does.

@@ -26,10 +26,19 @@
 //	standin:open path=FOLDER   open a vault, or bring it to the front
 //	standin:close path=FOLDER  close a vault's window, leaving it in the registry
 //	standin:snapshot path=FILE add a File Recovery version of a file
+//	standin:crash path=FOLDER  kill a vault's renderer, leaving it open in the registry
+//	standin:plugin             start a plugin that rewrites each note as it is saved
+//	standin:type path= text=   type at the end of a note, and do not save
+//	standin:autosave           save what has been typed
+//	standin:select path= text= select the last place where a note has this text
+//	standin:defer path=FILE    add a background tab that has not been loaded
+//	standin:screen             print the tab in front, its line and the number of tabs
+//	standin:config name=FOLDER use another config folder
+//	standin:lag                stop noticing what does not go through the vault object
 //	standin:fault kind=KIND [match=REGEXP] [skip=N] [times=N]
 //	                           spoil the calls whose arguments match; see fault.go
 //	standin:await              return once the faults are used up
-//	standin:heal               drop all faults, and run the commands held by "late"
+//	standin:heal               drop all faults, revive the renderers, and run the commands held by "late"
 package main
 
 import (

@@ -4,6 +4,7 @@ class Buffer extends Uint8Array {
   static from(value, encoding = 'utf8') {
     return new Buffer(typeof value == 'string' ? host.encode(value, encoding) : value);
   }
+  static alloc(size) { return new Buffer(size); }
   static concat(parts) {
     const joined = new Buffer(parts.reduce((size, part) => size + part.length, 0));
     parts.reduce((at, part) => (joined.set(part, at), at + part.length), 0);
@@ -19,7 +20,7 @@ class Stats {
     this.ino = place;
     this.mode = mode;
     this.size = size;
-    this.mtimeMs = this.ctimeMs = time;
+    this.mtimeMs = this.ctimeMs = this.atimeMs = time;
     this.birthtimeMs = 0;
   }
   isFile() { return (this.mode & 0o170000) == 0o100000; }
@@ -38,10 +39,15 @@ const fs = {
   lstatSync: stat(false),
   readdirSync: host.readdir,
   rmdirSync: host.remove,
+  utimesSync: (place, _, seconds) => host.touch(place, seconds),
   realpathSync: { native: host.realpath },
   promises: {
     readdir: async place => fs.readdirSync(place),
     lstat: async place => fs.lstatSync(place),
+    open: async place => ({
+      read: async (buffer, _offset, _length, position) => ({ bytesRead: host.readAt(place, buffer, position) }),
+      async close() {},
+    }),
   },
 };
 
@@ -50,9 +56,10 @@ const modules = {
   path: { join: host.join, posix: { dirname: host.dirname } },
   zlib: { gunzipSync: data => new Buffer(host.gunzip(data)) },
   crypto: {
-    createHash: () => ({
-      update: data => ({ digest: () => host.sha256(typeof data == 'string' ? Buffer.from(data) : data) }),
-    }),
+    createHash() {
+      const { write, digest } = host.sha256();
+      return { digest, update(data) { return write(typeof data == 'string' ? Buffer.from(data) : data), this; } };
+    },
   },
 };
 

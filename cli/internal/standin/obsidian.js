@@ -5,6 +5,17 @@
 const fs = require('fs');
 const opened = Date.now(), noticeAfterMs = 300, noticed = new Set();
 
+// While the list is frozen, only what goes through the vault object changes it.
+let frozen = null;
+host.freezeList = () => frozen = new Set(vault.getFiles().map(({ path }) => path));
+
+const listeners = { modify: [], create: [] };
+
+function fileAt(path) {
+  const name = path.split('/').pop();
+  return { path, name, basename: name.replace(/\.[^.]*$/, ''), extension: name.split('.').pop() };
+}
+
 const normalizePath = path => path.replace(/[\\/]+/g, '/').replace(/^\/|\/$/g, '').replace(/[\u00a0\u202f]/g, ' ').normalize();
 const isHidden = path => ('/' + path).includes('/.');
 const statOf = path => fs.existsSync(adapter.getFullPath(path)) ? fs.statSync(adapter.getFullPath(path)) : null;
@@ -28,17 +39,23 @@ const adapter = {
   async readBinary(path) { return host.read(this.getFullPath(path)); },
   async read(path) { return Buffer.from(await this.readBinary(path)).toString(); },
   async writeBinary(path, data) {
+    const event = statOf(path) ? 'modify' : 'create';
     host.write(this.getFullPath(path), new Uint8Array(data));
     noticed.add(path);
+    if (!isHidden(path)) listeners[event].forEach(listener => listener(fileAt(path)));
   },
   async write(path, text) { await this.writeBinary(path, Buffer.from(text)); },
   async process(path, change) {
-    const text = change(await this.read(path));
+    const text = change(Buffer.from(host.read(this.getFullPath(path))).toString());
     await this.write(path, text);
     return text;
   },
   async mkdir(path) { host.mkdir(this.getFullPath(path)); },
   async remove(path) { host.remove(this.getFullPath(path)); },
+  async copy(path, to) {
+    if (await this.exists(to)) throw new Error('Destination file already exists!');
+    host.copy(this.getFullPath(path), this.getFullPath(to));
+  },
   async rename(path, to) {
     if (await this.exists(to) && path.toLowerCase() != to.toLowerCase()) throw new Error('Destination file already exists!');
     host.rename(this.getFullPath(path), this.getFullPath(to));
@@ -50,12 +67,13 @@ const vault = {
   adapter,
   configDir: '.obsidian',
   getName: () => host.root.split(/[\\/]/).pop(),
+  on: (event, listener) => void listeners[event].push(listener),
   getFileByPath(path) {
+    if (frozen) return frozen.has(path) ? fileAt(path) : null;
     const stat = !isHidden(path) && path == normalizePath(path) && statOf(path);
     if (!stat || !stat.isFile()) return null;
     if (stat.mtimeMs < Math.max(opened + 1, Date.now() - noticeAfterMs)) noticed.add(path);
-    const name = path.split('/').pop();
-    return noticed.has(path) ? { path, name, basename: name.replace(/\.[^.]*$/, ''), extension: name.split('.').pop() } : null;
+    return noticed.has(path) ? fileAt(path) : null;
   },
   getFolderByPath: path => !isHidden(path) && statOf(path)?.isDirectory() ? { path } : null,
   getFiles(folder = '') {
@@ -72,14 +90,23 @@ const vault = {
   async createBinary(path, data) {
     if (/[\\:]/.test(path)) throw new Error('File name cannot contain any of the following characters: \\ / :');
     path = normalizePath(path);
-    if (await adapter.exists(path)) throw new Error('File already exists.');
+    if (frozen?.has(path) || await adapter.exists(path)) throw new Error('File already exists.');
+    frozen?.add(path);
     await adapter.writeBinary(path, data);
     return this.getFileByPath(path);
   },
   modify: (file, text) => adapter.write(file.path, text),
+  modifyBinary: (file, data) => adapter.writeBinary(file.path, data),
   process: (file, change) => adapter.process(file.path, change),
-  rename: (file, to) => adapter.rename(file.path, normalizePath(to)),
-  delete: file => adapter.remove(file.path),
+  async rename(file, to) {
+    if (frozen?.has(to)) throw new Error('Destination file already exists!');
+    await adapter.rename(file.path, normalizePath(to));
+    frozen?.add(to).delete(file.path);
+  },
+  async delete(file) {
+    await adapter.remove(file.path);
+    frozen?.delete(file.path);
+  },
 };
 
 // getFileCache knows only plain links, tags and tasks, outside code.
@@ -107,7 +134,7 @@ host.notice = path => noticed.add(path);
 window.app = {
   vault,
   metadataCache: { getFileCache },
-  workspace: { activeFile: null, getActiveFile() { return this.activeFile; } },
+  workspace: {}, // see living.js
   fileManager: {
     // The file moves, and then a dialog asks whether to update the links to it.
     async renameFile(file, to) {

@@ -24,13 +24,6 @@ type vault struct {
 func (v *vault) id() string   { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(v.Path))) }
 func (v *vault) name() string { return filepath.Base(v.Path) }
 
-func (v *vault) snapshot(path string) error {
-	if answer, _ := v.window.command("standin:snapshot", params{"path": path}); answer != "ok" {
-		return fmt.Errorf("no snapshot: %s", answer)
-	}
-	return nil
-}
-
 type registry struct {
 	Vaults  map[string]*vault `json:"vaults"`
 	CLI     bool              `json:"cli"`
@@ -40,6 +33,14 @@ type registry struct {
 func (o *obsidian) registryPath() string {
 	folder := map[string]string{"darwin": "Library/Application Support", "windows": "AppData/Roaming"}[runtime.GOOS]
 	return filepath.Join(o.home, cmp.Or(folder, ".config"), "obsidian", "obsidian.json")
+}
+
+// takeLock leaves Chromium's single-instance lock, which outlives the app as it would a killed one.
+func (o *obsidian) takeLock() {
+	host, _ := os.Hostname()
+	lock := filepath.Join(filepath.Dir(o.registryPath()), "SingletonLock")
+	_ = os.Remove(lock)
+	_ = os.Symlink(fmt.Sprint(host, "-", os.Getpid()), lock) // Windows has no such lock
 }
 
 // loadRegistry opens the vaults that were open when the app last quit.

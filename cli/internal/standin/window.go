@@ -15,6 +15,7 @@ var scripts embed.FS
 type window struct {
 	js        *goja.Runtime
 	diskFault string
+	dead      bool // its renderer has died, so no call to it is ever answered
 }
 
 func newWindow(root string) (*window, error) {
@@ -22,7 +23,11 @@ func newWindow(root string) (*window, error) {
 	if err := errors.Join(w.js.Set("window", w.js.GlobalObject()), w.js.Set("host", w.host(root))); err != nil {
 		return nil, err
 	}
-	for _, name := range []string{"node.js", "obsidian.js", "commands.js"} {
+	// A plain object, so that the scripts can hand each other values through it.
+	if _, err := w.js.RunString("host = {...host}"); err != nil {
+		return nil, err
+	}
+	for _, name := range []string{"node.js", "obsidian.js", "commands.js", "living.js"} {
 		code, err := scripts.ReadFile(name)
 		if err != nil {
 			return nil, err

@@ -14,9 +14,10 @@ const host = {
   mkdir: place => fs.mkdirSync(place, { recursive: true }),
   remove: fs.unlinkSync,
   rename: fs.renameSync,
+  copy: fs.copyFileSync,
 };
 Object.assign(globalThis, { window: globalThis, require });
-for (const name of ['obsidian.js', 'commands.js']) {
+for (const name of ['obsidian.js', 'commands.js', 'living.js']) {
   new Function('host', fs.readFileSync(path.join(__dirname, '..', name), 'utf8'))(host);
 }
 

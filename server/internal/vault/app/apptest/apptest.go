@@ -73,7 +73,7 @@ func install(t testing.TB) *App {
 // Env returns the variables under which this app is the installed Obsidian: on
 // PATH, with its registry in the home folder.
 func (a *App) Env() []string {
-	env := []string{"HOME=" + a.Home, "XDG_CONFIG_HOME=", "PATH=" + a.Home + string(os.PathListSeparator) + os.Getenv("PATH")}
+	env := []string{"HOME=" + a.Home, "XDG_CONFIG_HOME=", "XDG_RUNTIME_DIR=" + a.Home, "PATH=" + a.Home + string(os.PathListSeparator) + os.Getenv("PATH")}
 	if runtime.GOOS == "windows" {
 		env = append(env, "APPDATA="+filepath.Join(a.Home, "AppData", "Roaming"))
 	}

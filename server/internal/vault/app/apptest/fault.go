@@ -25,6 +25,9 @@ const (
 	ReadOnly   Kind = "read-only"   // its write fails and changes nothing
 	DiskFull   Kind = "disk-full"   // its write fails half way
 	Race       Kind = "race"        // someone else first takes the path of a documented create
+	Throws     Kind = "throws"      // does not run, and prints an exception
+	Linger     Kind = "linger"      // is answered, but the client does not exit
+	Typing     Kind = "typing"      // the user first types "typed" into the note in front
 )
 
 // Always, as a Fault's Times, spoils every call from then on.
@@ -34,6 +37,7 @@ const Always = -1
 type Fault struct {
 	Kind   Kind
 	Writes bool // count only the calls that change the vault
+	Evals  bool // count only the calls of eval
 	Skip   int  // calls to let through first
 	Times  int  // calls to spoil; 0 means 1
 }
@@ -47,6 +51,8 @@ func (a *App) Inject(f Fault) {
 	match := ""
 	if f.Writes {
 		match = writePattern
+	} else if f.Evals {
+		match = `^(vault=.*? )?eval code=`
 	}
 	a.control("standin:fault", "kind="+string(f.Kind), "match="+match, "skip="+strconv.Itoa(f.Skip), "times="+strconv.Itoa(f.Times))
 }
