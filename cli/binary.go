@@ -6,8 +6,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
 )
 
 const socketName = ".obsidian-cli.sock"
@@ -62,38 +60,4 @@ func usualPlaces() []string {
 		}
 	}
 	return []string{"obsidian", getenv("HOME") + "/.local/bin/obsidian"}
-}
-
-// startsApp reports whether binary looks like the app itself or a package's
-// launcher for it. Before installer 1.12.7 that was the CLI, and unlike the
-// native client it starts Obsidian when Obsidian is not running.
-func startsApp(binary string) bool {
-	if dir := filepath.Dir(binary); dir == "/usr/bin" || dir == "/snap/bin" || strings.Contains(dir, "flatpak") {
-		return true
-	}
-	target, err := filepath.EvalSymlinks(binary)
-	if err != nil {
-		return false
-	}
-	dir, name := filepath.Split(strings.ToLower(target))
-	switch name {
-	case "obsidian", "obsidian.exe":
-		return strings.HasSuffix(dir, "/contents/macos/") || exists(filepath.Join(filepath.Dir(target), "resources", "app.asar"))
-	}
-	return strings.HasSuffix(name, ".appimage")
-}
-
-// appRunning looks for the files that a running Obsidian keeps: the CLI's
-// socket, or Electron's single-instance lock.
-func appRunning() bool {
-	signs := []string{getenv("HOME") + "/" + socketName, getenv("XDG_RUNTIME_DIR") + "/" + socketName}
-	for _, dir := range settingsDirs() {
-		signs = append(signs, filepath.Join(dir, "SingletonLock"), filepath.Join(dir, "lockfile"))
-	}
-	return slices.ContainsFunc(signs, exists)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -41,8 +41,9 @@ type Options struct {
 
 // Client runs one command at a time. It is safe for concurrent use.
 type Client struct {
-	options Options
-	turn    chan struct{}
+	options  Options
+	turn     chan struct{}
+	silences sync.Map // by vault
 
 	mu     sync.Mutex
 	binary string
@@ -79,6 +80,12 @@ func Room(args ...string) int {
 // succeeded. The command is repeated only while the app says that it does not
 // know it yet, which it does on a cold start, before running anything.
 func (c *Client) Run(ctx context.Context, args ...string) (answer string, err error) {
+	return c.RunUntil(ctx, nil, args...)
+}
+
+// RunUntil is Run for a command whose answer ends with a line that isLast
+// recognises. It does not wait for a client that lingers after that line.
+func (c *Client) RunUntil(ctx context.Context, isLast func(line string) bool, args ...string) (answer string, err error) {
 	if room := Room(args...); room < 0 {
 		return "", fmt.Errorf("%w: it is %d bytes longer than Obsidian takes safely", ErrNotRun, -room)
 	}
@@ -86,11 +93,8 @@ func (c *Client) Run(ctx context.Context, args ...string) (answer string, err er
 	if err != nil {
 		return "", err
 	}
-	if startsApp(binary) && !appRunning() {
-		return "", fmt.Errorf("%w: Obsidian is not running; start it", ErrNotRun)
-	}
 	err = c.Exclusive(ctx, func(ctx context.Context) error {
-		answer, err = c.runWarm(ctx, binary, args)
+		answer, err = c.runWarm(ctx, binary, args, isLast)
 		return err
 	})
 	return answer, err
@@ -99,10 +103,10 @@ func (c *Client) Run(ctx context.Context, args ...string) (answer string, err er
 // coldStartWait is how long the app may take to register its commands.
 const coldStartWait = 3 * time.Second
 
-func (c *Client) runWarm(ctx context.Context, binary string, args []string) (string, error) {
+func (c *Client) runWarm(ctx context.Context, binary string, args []string, isLast func(string) bool) (string, error) {
 	giveUp := time.Now().Add(min(coldStartWait, c.options.Timeout/2))
 	for pause := 25 * time.Millisecond; ; pause *= 2 {
-		answer, err := c.execute(ctx, binary, args)
+		answer, err := c.execute(ctx, binary, args, isLast)
 		if err != nil || !strings.HasPrefix(answer, `Error: Command "`+commandName(args)+`" not found.`) {
 			return answer, err
 		}

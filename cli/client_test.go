@@ -30,16 +30,34 @@ func write(t *testing.T, path, text string) {
 	}
 }
 
+// client plays the CLI by a script, which is run only beside a living app.
 func client(t *testing.T, body string) *Client {
+	isolate(t)
+	lock(t, os.Getpid())
 	return New(Options{Binary: script(t, filepath.Join(t.TempDir(), "obsidian"), body)})
 }
 
 func isolate(t *testing.T) (home string) {
-	home = t.TempDir()
+	home, err := os.MkdirTemp("", "home") // short, since a socket's path is limited
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { os.RemoveAll(home) })
 	t.Setenv("HOME", home)
 	t.Setenv("XDG_RUNTIME_DIR", home)
 	t.Setenv("XDG_CONFIG_HOME", "")
 	return home
+}
+
+// lock leaves the single-instance lock of an app with this process id.
+func lock(t *testing.T, pid int) {
+	t.Helper()
+	host, _ := os.Hostname()
+	path := filepath.Join(settingsDirs()[0], "SingletonLock")
+	write(t, path+".folder", "")
+	if err := errors.Join(os.RemoveAll(path), os.Symlink(fmt.Sprint(host, "-", pid), path)); err != nil {
+		t.Fatal(err)
+	}
 }
 
 func TestArgumentsArriveUntouched(t *testing.T) {
@@ -67,11 +85,12 @@ func TestAProbeOfStdin(t *testing.T) {
 func TestSurroundings(t *testing.T) {
 	t.Setenv("ELECTRON_RUN_AS_NODE", "1")
 	t.Setenv("OBSIDIAN_MCP_TOKEN", "secret")
-	t.Setenv("HOME", "")
 	self, _ := os.Executable()
-	answer, err := client(t, `STDIN_PROBE=1 '`+self+`' -test.run=^TestAProbeOfStdin$
-		echo "$(pwd) [$ELECTRON_RUN_AS_NODE$OBSIDIAN_MCP_TOKEN] ${HOME:+home}"`).Run(t.Context(), "version")
-	if want := "open / [] home"; err != nil || answer != want {
+	c := client(t, `STDIN_PROBE=1 '`+self+`' -test.run=^TestAProbeOfStdin$
+		echo "$(pwd) [$ELECTRON_RUN_AS_NODE$OBSIDIAN_MCP_TOKEN] ${USER:+user}"`)
+	t.Setenv("USER", "")
+	answer, err := c.Run(t.Context(), "version")
+	if want := "open / [] user"; err != nil || answer != want {
 		t.Errorf("got %q, %v; want %q", answer, err, want)
 	}
 }
@@ -165,6 +184,8 @@ func TestBinaryIsSoughtUntilFound(t *testing.T) {
 	dir := t.TempDir()
 	c := New(Options{Binary: "obsidian-under-test"})
 	t.Setenv("PATH", dir)
+	isolate(t)
+	lock(t, os.Getpid())
 	for range 2 {
 		if _, err := c.Run(t.Context(), "version"); !errors.Is(err, ErrNotRun) {
 			t.Fatalf("while it is missing: %v", err)
@@ -177,15 +198,11 @@ func TestBinaryIsSoughtUntilFound(t *testing.T) {
 	}
 }
 
-func TestTheAppItselfIsNotStarted(t *testing.T) {
-	home := isolate(t)
-	c := New(Options{Binary: script(t, filepath.Join(home, "Obsidian.app/Contents/MacOS/Obsidian"), "echo started")})
-	if answer, err := c.Run(t.Context(), "version"); !errors.Is(err, ErrNotRun) {
-		t.Errorf("while the app is not running: %q, %v", answer, err)
-	}
-	write(t, filepath.Join(settingsDirs()[0], "SingletonLock"), "")
-	if _, err := c.Run(t.Context(), "version"); err != nil {
-		t.Errorf("while it is: %v", err)
+func TestALingeringClientIsNotWaitedFor(t *testing.T) {
+	c := client(t, `printf 'log\nthe '; printf 'end\r\nmore\n'; exec cat`)
+	answer, err := c.RunUntil(t.Context(), func(line string) bool { return line == "the end" }, "version")
+	if answer != "log\nthe end\r" || err != nil {
+		t.Errorf("got %q, %v", answer, err)
 	}
 }
 

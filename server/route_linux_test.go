@@ -16,6 +16,7 @@ import (
 // decoy stands there, and the kernel reports whoever opens anything in it.
 func TestTheCLIBackendOpensNoVaultFile(t *testing.T) {
 	d := newDesk(t)
+	d.obsidian.Install() // a script is run only beside a living app
 	d.put(".obsidian/app.json", "{}")
 	hidden := d.dir + ".real"
 	d.must(os.Rename(d.dir, hidden))
@@ -24,8 +25,9 @@ func TestTheCLIBackendOpensNoVaultFile(t *testing.T) {
 	wrapper := filepath.Join(t.TempDir(), "obsidian")
 	d.must(os.WriteFile(wrapper, fmt.Appendf(nil, `#!/bin/sh
 vault='%s'
-mv "$vault" "$vault.decoy" && mv "$vault.real" "$vault" && '%s' "$@"
+mv "$vault" "$vault.decoy" && mv "$vault.real" "$vault" && answer=$('%s' "$@")
 mv "$vault" "$vault.real" && mv "$vault.decoy" "$vault"
+printf '%%s\n' "$answer"
 `, d.dir, d.obsidian.Binary), 0o700))
 	events, err := unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC)
 	if err == nil {
