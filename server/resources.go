@@ -93,7 +93,24 @@ func (s *Server) readResource(ctx context.Context, kind resourceKind, uri string
 		contents = []mcp.ResourceContents{mcp.TextResourceContents{URI: uri, MIMEType: kind.mimeType, Text: file.Text}}
 		return nil
 	})
+	if fault.Is(err, fault.NotFound) {
+		code := mcp.RESOURCE_NOT_FOUND
+		if mcp.IsModernProtocol(mcpserver.RequestProtocolVersion(ctx)) {
+			code = mcp.INVALID_PARAMS
+		}
+		return nil, mcpserver.NewHandlerError(protocolError{err, code})
+	}
 	return contents, err
+}
+
+// protocolError is an error with the JSON-RPC code that MCP prescribes for it.
+type protocolError struct {
+	error
+	code int
+}
+
+func (e protocolError) JSONRPCError() mcp.JSONRPCError {
+	return mcp.NewJSONRPCError(mcp.NewRequestId(nil), e.code, e.Error(), nil)
 }
 
 // viewWith returns the caller's view of the vault, if the caller has the tool.

@@ -86,7 +86,7 @@ func (e *exchange) run() {
 	case !utf8.Valid(body):
 		e.fail(http.StatusBadRequest, "invalid_argument", "not UTF-8", notUTF8)
 	case bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")):
-		e.fail(http.StatusBadRequest, "invalid_argument", "JSON-RPC batch", noBatches)
+		e.runBatch(settings, body)
 	case e.message.Method == mcp.MethodNotificationCancelled:
 		// Without sessions mcp-go keeps all callers' ids in one table, so this
 		// could cancel someone else's call. Hanging up cancels one's own.
@@ -219,8 +219,12 @@ type streamWriter struct {
 	refusedEarly bool
 }
 
-func (w *streamWriter) CanStream() bool { return true }
-func (w *streamWriter) Flush()          { _ = http.NewResponseController(w.ResponseWriter).Flush() }
+func (w *streamWriter) CanStream() bool {
+	_, held := w.ResponseWriter.(*heldReply)
+	return !held
+}
+
+func (w *streamWriter) Flush() { _ = http.NewResponseController(w.ResponseWriter).Flush() }
 
 func (w *streamWriter) WriteHeader(status int) {
 	w.status = status

@@ -271,7 +271,7 @@ func TestHTTPAuditsCallsThatNeverReachTheServer(t *testing.T) {
 		l.post(l.ann, toolCall(1, "who"), "Content-Type", "text/plain").status,
 		l.post(l.ann, toolCall(1, "who"), "MCP-Protocol-Version", "1999-01-01").status,
 		l.post(l.ann, modernCall("write"), modernHeaders("tools/call", "who")...).status,
-		l.post(l.ann, "["+toolCall(1, "who")+"]").status,
+		l.post(l.ann, "["+toolCall(1, "who")+"]", "MCP-Protocol-Version", "2025-06-18").status,
 		l.post(l.ann, strings.Replace(toolCall(1, "who"), "2.0", "\xe9", 1)).status,
 		// These two are the server's to audit.
 		l.post(l.ann, modernCall("missing"), modernHeaders("tools/call", "missing")...).status,

@@ -11,7 +11,7 @@ import (
 // Refusals that both transports make.
 const (
 	notUTF8          = "invalid_argument: the request is not UTF-8, so its text would be damaged; send it as UTF-8"
-	noBatches        = "invalid_argument: JSON-RPC batches are not supported; send each request by itself"
+	noBatches        = "invalid_argument: JSON-RPC batches are only for protocol version 2025-03-26; send each request by itself"
 	tooManyListeners = "rate_limited: too many open subscriptions; cancel one first"
 )
 

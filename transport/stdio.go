@@ -80,6 +80,7 @@ type stdioConn struct {
 	turn     chan struct{} // passes the input to an idle goroutine
 	ended    chan error
 	handling gate
+	revision string // the one agreed by initialize; it belongs to whoever has the input
 }
 
 func (c *stdioConn) wait(ctx context.Context) (err error) {
@@ -117,7 +118,7 @@ func (c *stdioConn) read(ctx context.Context) {
 			c.ended <- err
 			return
 		}
-		call := c.dispatch(ctx, line, head)
+		call := c.dispatch(ctx, line, head, c.answer)
 		if call == nil {
 			continue
 		}
@@ -134,36 +135,65 @@ func (c *stdioConn) read(ctx context.Context) {
 	}
 }
 
+func (c *stdioConn) answer(reply mcp.JSONRPCMessage) {
+	if reply != nil {
+		c.session.send(reply)
+	}
+}
+
 // dispatch deals with one message, unless it returns a call to run now.
-func (c *stdioConn) dispatch(ctx context.Context, line []byte, head envelope) *call {
+func (c *stdioConn) dispatch(ctx context.Context, line []byte, head envelope, answer answerer) *call {
 	switch {
 	case !utf8.Valid(line):
-		c.session.send(errorReply(head.id, mcp.INVALID_REQUEST, notUTF8))
+		answer(errorReply(head.id, mcp.INVALID_REQUEST, notUTF8))
 	case line[0] == '[' && json.Valid(line):
-		c.session.send(errorReply(nil, mcp.INVALID_REQUEST, noBatches))
+		c.dispatchBatch(ctx, line)
 	case head.isReply:
-		// This server asks the client nothing.
+		answer(nil) // this server asks the client nothing
 	case head.badID && json.Valid(line):
-		c.session.send(errorReply(nil, mcp.INVALID_REQUEST, "invalid_argument: a request's id must be a number or a short string"))
+		answer(errorReply(nil, mcp.INVALID_REQUEST, "invalid_argument: a request's id must be a number or a short string"))
 	case head.id == nil && head.method == string(mcp.MethodNotificationCancelled):
 		c.calls.cancel(cancelledID(line))
+		answer(nil)
 	case head.id == nil || head.method == string(mcp.MethodInitialize):
-		if reply := c.handle(ctx, line, head.id); reply != nil {
-			c.session.send(reply)
+		reply := c.handle(ctx, line, head.id)
+		response, _ := reply.(mcp.JSONRPCResponse)
+		if agreed, ok := response.Result.(mcp.InitializeResult); ok {
+			c.revision = agreed.ProtocolVersion
 		}
+		answer(reply)
 	case head.method == string(mcp.MethodSubscriptionsListen):
-		if listener := newCall(ctx, line, head.id); c.calls.listen(listener) {
+		if listener := newCall(ctx, line, head.id, answer); c.calls.listen(listener) {
 			go c.run(listener)
 		} else {
 			listener.cancel()
-			c.session.send(errorReply(head.id, mcp.INVALID_REQUEST, tooManyListeners))
+			answer(errorReply(head.id, mcp.INVALID_REQUEST, tooManyListeners))
 		}
 	default:
-		if call := newCall(ctx, line, head.id); c.calls.add(call) {
+		if call := newCall(ctx, line, head.id, answer); c.calls.add(call) {
 			return call
 		}
 	}
 	return nil
+}
+
+func (c *stdioConn) dispatchBatch(ctx context.Context, line []byte) {
+	members, refusal := splitBatch(c.revision, line)
+	if refusal != "" {
+		c.answer(errorReply(nil, mcp.INVALID_REQUEST, refusal))
+		return
+	}
+	batch := &batchReplies{session: c.session, waiting: len(members)}
+	for _, member := range members {
+		var scanner envelopeScanner
+		scanner.scan(member)
+		head := scanner.envelope()
+		if !fitsBatch(member, mcp.MCPMethod(head.method)) {
+			batch.add(errorReply(head.id, mcp.INVALID_REQUEST, notInBatch))
+		} else if call := c.dispatch(ctx, member, head, batch.add); call != nil {
+			go c.run(call)
+		}
+	}
 }
 
 // run answers call, and then the calls that are waiting for its slot.
@@ -174,9 +204,10 @@ func (c *stdioConn) run(call *call) {
 		if c.session.notified.Load() != before {
 			c.session.flushNotifications()
 		}
-		if reply != nil && !call.withdrawn.Load() {
-			c.session.send(reply)
+		if call.withdrawn.Load() {
+			reply = nil
 		}
+		call.answer(reply)
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"sync"
 	"sync/atomic"
+
+	"github.com/mark3labs/mcp-go/mcp"
 )
 
 const (
@@ -23,13 +25,17 @@ type call struct {
 	line     []byte
 	id       json.RawMessage
 	listener bool
+	answer   answerer
 	// withdrawn means that the client cancelled it, and so expects no reply.
 	withdrawn atomic.Bool
 }
 
-func newCall(ctx context.Context, line []byte, id json.RawMessage) *call {
+// An answerer is called once for each message: with its reply, or with nil if it gets none.
+type answerer func(mcp.JSONRPCMessage)
+
+func newCall(ctx context.Context, line []byte, id json.RawMessage, answer answerer) *call {
 	ctx, cancel := context.WithCancel(ctx)
-	return &call{ctx: ctx, cancel: cancel, line: line, id: id}
+	return &call{ctx: ctx, cancel: cancel, line: line, id: id, answer: answer}
 }
 
 // callQueue bounds how many calls run at once. The rest wait in order, where
