@@ -4,6 +4,7 @@ tunnel: 00000000-0000-0000-0000-000000000000
 credentials-file: /Users/you/.cloudflared/00000000-0000-0000-0000-000000000000.json
 
 # Never debug: at that level cloudflared logs URLs and headers, tokens included.
+# At any level a failed request can be logged with its URL, so keep the log private.
 loglevel: info
 
 ingress:

@@ -63,6 +63,9 @@ func (g *globals) launch(ctx context.Context, l loaded) (launch, error) {
 			return nil // and any of several may be away
 		}
 		_, root, err := srv.Vault(asCommand(ctx))
+		if check, guarded := server.PrivacyCheck(root, command); guarded {
+			la.Warnings = append(la.Warnings, check.Detail+"; "+check.Remedy)
+		}
 		switch {
 		case err != nil && l.Config.Vault != "":
 			return err

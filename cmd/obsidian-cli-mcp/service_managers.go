@@ -54,8 +54,13 @@ const (
 	launchctlNoService = 113
 )
 
-// launchdReloadWait is how long bootstrap may keep failing after a bootout.
-const launchdReloadWait = 15 * time.Second
+const (
+	// launchdStopWait is a little more than the 60 s that launchd gives a job to stop.
+	launchdStopWait = 70 * time.Second
+	// launchdReloadWait is how long bootstrap may keep failing after the old job has gone.
+	launchdReloadWait = 15 * time.Second
+	launchdPoll       = 250 * time.Millisecond
+)
 
 type launchd struct{ home, domain, label string }
 
@@ -75,14 +80,25 @@ func (m launchd) start(ctx context.Context) error {
 		return err
 	}
 	// If the old job is really in the way, bootstrap says so.
-	_ = m.stop(ctx)
+	if _, status, _ := control(ctx, "launchctl", "bootout", m.target()); status != launchctlNoProcess && status != launchctlNoService {
+		m.awaitGone(ctx)
+	}
 	if _, _, err := control(ctx, "launchctl", "enable", m.target()); err != nil {
 		return err
 	}
-	for began := time.Now(); ; time.Sleep(250 * time.Millisecond) {
+	for began := time.Now(); ; time.Sleep(launchdPoll) {
 		_, status, err := control(ctx, "launchctl", "bootstrap", m.domain, m.file())
 		if status != launchctlBusy || time.Since(began) > launchdReloadWait {
 			return err
+		}
+	}
+}
+
+// awaitGone waits for a job that was told to stop, and may still be finishing a write.
+func (m launchd) awaitGone(ctx context.Context) {
+	for began := time.Now(); time.Since(began) < launchdStopWait; time.Sleep(launchdPoll) {
+		if _, _, err := control(ctx, "launchctl", "print", m.target()); err != nil {
+			return
 		}
 	}
 }

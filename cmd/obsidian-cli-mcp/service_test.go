@@ -68,6 +68,9 @@ func TestServiceUnderLaunchd(t *testing.T) {
 	s.write("bin/bootout.status", "3\n")
 	s.write("bin/bootstrap.status", "5\n")
 	s.expect(install, true, "launchctl bootout"+target, "launchctl enable"+target, bootstrap, bootstrap)
+	// A job that was running is waited for until launchd no longer knows it.
+	s.write("bin/print.status", "113\n")
+	s.expect(install, true, "launchctl bootout"+target, "launchctl print"+target, "launchctl enable"+target, bootstrap)
 
 	text := s.read(file)
 	var agent struct {

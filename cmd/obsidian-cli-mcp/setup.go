@@ -91,6 +91,10 @@ func writeEntry(cmd *cobra.Command, client clients.Client, file string, entry cl
 	if outcome.Backup != "" {
 		fmt.Fprintf(out, "The file as it was is in %s.\n", outcome.Backup)
 	}
+	if outcome.Displaced != "" {
+		printWarnings([]string{fmt.Sprintf("this replaced the entry %q, which served %s; to keep both, run setup for that one again "+
+			"with a --name of its own", entry.Name, outcome.Displaced)})
+	}
 	fmt.Fprintf(out, "Restart %s to connect.\n", client.Title)
 	return nil
 }

@@ -115,7 +115,7 @@ func (e *examination) checkFiles(ctx context.Context, root string, appWorks bool
 	if err != nil {
 		status, remedy := Fail, "give this user access to the folder"
 		if runtime.GOOS == "darwin" {
-			remedy = "allow the program that starts this server to use the folder, in System Settings > Privacy & Security"
+			remedy = privacyRemedy(program())
 		}
 		if appWorks {
 			status, remedy = Warn, "it works only while Obsidian is open; to change that, "+remedy
@@ -124,6 +124,9 @@ func (e *examination) checkFiles(ctx context.Context, root string, appWorks bool
 		return nil
 	}
 
+	if check, guarded := Privacy(root, program()); guarded {
+		e.checks = append(e.checks, check)
+	}
 	count := tally(entries)
 	if err := writable(resolved); err != nil {
 		e.fault("files", Warn, fmt.Sprintf("%d files, which this user can read but not change: %v", count[store.File], err),

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -26,6 +27,8 @@ type Client struct {
 	toml    bool
 	// typed clients want "type": "stdio".
 	typed bool
+	// check, if set, refuses an entry that the client would misread.
+	check func(Entry) error
 }
 
 // Entry says how to start the server.
@@ -38,11 +41,12 @@ type Entry struct {
 
 func all() []Client {
 	return []Client{
-		{Name: "claude-desktop", Title: "Claude Desktop", folder: os.UserConfigDir, file: "Claude/claude_desktop_config.json", section: "mcpServers"},
+		{Name: "claude-desktop", Title: "Claude Desktop", folder: claudeDesktopFolder, file: claudeDesktopFile, section: "mcpServers"},
 		{Name: "claude-code", Title: "Claude Code", folder: envOrHome("CLAUDE_CONFIG_DIR", ""), file: ".claude.json", section: "mcpServers", typed: true},
 		{Name: "cursor", Title: "Cursor", folder: os.UserHomeDir, file: ".cursor/mcp.json", section: "mcpServers"},
 		{Name: "vscode", Title: "VS Code", folder: os.UserConfigDir, file: "Code/User/mcp.json", section: "servers", typed: true},
 		{Name: "codex", Title: "Codex", folder: envOrHome("CODEX_HOME", ".codex"), file: "config.toml", section: "mcp_servers", toml: true},
+		{Name: "gemini", Title: "Gemini CLI", folder: envOrHome("GEMINI_CLI_HOME", ""), file: ".gemini/settings.json", section: "mcpServers", check: checkForGemini},
 	}
 }
 
@@ -84,6 +88,11 @@ func (c Client) File() (string, error) {
 // Merge returns the client's settings with the entry in them. An entry of the
 // same name gets the new command, arguments and variables, and keeps the rest.
 func (c Client) Merge(data []byte, entry Entry) ([]byte, error) {
+	if c.check != nil {
+		if err := c.check(entry); err != nil {
+			return nil, err
+		}
+	}
 	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
 		return nil, errors.New("it is not UTF-8 text; save it as UTF-8")
 	}
@@ -102,6 +111,7 @@ func (c Client) Merge(data []byte, entry Entry) ([]byte, error) {
 // existing is what a client's settings already say under the entry's name.
 type existing struct {
 	URL     string         `json:"url" toml:"url"`
+	HTTPURL string         `json:"httpUrl" toml:"-"`
 	Command string         `json:"command" toml:"command"`
 	Args    []string       `json:"args" toml:"args"`
 	Env     map[string]any `json:"env" toml:"env"`
@@ -109,7 +119,7 @@ type existing struct {
 
 // envAfter returns the entry's variables, with those that the user added.
 func (old existing) envAfter(entry Entry) (map[string]any, error) {
-	if old.URL != "" {
+	if old.URL+old.HTTPURL != "" {
 		return nil, fmt.Errorf("it already has a remote server called %q; choose another --name", entry.Name)
 	}
 	env := map[string]any{}
@@ -121,6 +131,34 @@ func (old existing) envAfter(entry Entry) (map[string]any, error) {
 		env[name] = value
 	}
 	return env, nil
+}
+
+// displaced says what the entry's name serves in these settings, which Merge has
+// accepted, if that is not what the entry serves. Otherwise it returns "".
+func (c Client) displaced(data []byte, entry Entry) string {
+	var old existing
+	if text := strings.TrimPrefix(string(data), "\ufeff"); c.toml {
+		old, _ = c.readTOML(text, entry.Name)
+	} else {
+		_, old, _ = c.ensureEntry(text, entry.Name)
+	}
+	if old.Command == "" {
+		return ""
+	}
+	vault, _ := old.Env[settings.EnvVault].(string)
+	if i := slices.Index(old.Args, "--vault"); i >= 0 && i+1 < len(old.Args) {
+		vault = old.Args[i+1]
+	}
+	config, _ := old.Env[settings.EnvConfig].(string)
+	switch now := entry.Env[settings.EnvVault]; {
+	case vault != "" && vault != now:
+		return "the vault " + vault
+	case vault == "" && config != "" && (now != "" || config != entry.Env[settings.EnvConfig]):
+		return "the vault of " + config
+	case vault+config == "" && (now+entry.Env[settings.EnvConfig] != "" || old.Command != entry.Command):
+		return "whichever vault " + old.Command + " chose"
+	}
+	return ""
 }
 
 func lineEnding(text string) string {

@@ -93,6 +93,7 @@ func TestWriteRefusesWhatItCannotUnderstand(t *testing.T) {
 		{"cursor", `{"mcpServers": {"obsidian": {"url": "https://example.com"}}}`, "another --name"},
 		{"cursor", `{"mcpServers": {"obsidian": {"args": 1}}}`, "another --name"},
 		{"cursor", "\xff\xfe{\x00}\x00", "not UTF-8"},
+		{"gemini", `{"mcpServers": {"obsidian": {"httpUrl": "https://example.com"}}}`, "another --name"},
 		{"codex", "a = 1\nb =\n", "not valid TOML (line 2"},
 		{"codex", "mcp_servers = 1", "not a table"},
 		{"codex", "mcp_servers = {other = {command = 'x'}}", "by hand"},

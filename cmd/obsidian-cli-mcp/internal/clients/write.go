@@ -17,6 +17,8 @@ type Outcome struct {
 	Changed bool
 	// Backup is a copy of the file as it was, or "" if there was no file.
 	Backup string
+	// Displaced is what the entry served before, if that was another vault.
+	Displaced string
 }
 
 // Write merges the entry into the client's settings file, whole or not at all.
@@ -38,7 +40,7 @@ func (c Client) Write(path string, entry Entry) (Outcome, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return Outcome{}, err
 	}
-	outcome, mode := Outcome{Changed: true}, fs.FileMode(0o600)
+	outcome, mode := Outcome{Changed: true, Displaced: c.displaced(before, entry)}, fs.FileMode(0o600)
 	if info != nil {
 		if mode = info.Mode().Perm(); mode&0o200 == 0 {
 			return Outcome{}, errors.New("it is read-only; make it writable, or run this without --write and add the entry by hand")

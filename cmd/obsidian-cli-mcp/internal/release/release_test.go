@@ -6,8 +6,12 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -66,6 +70,37 @@ func TestEveryTargetGetsAnArchiveAndABundle(t *testing.T) {
 	}
 	if len(names) != 6 || !slices.Contains(names, "obsidian-cli-mcp_1.2.3_windows_arm64.zip") || !slices.Contains(names, "obsidian-cli-mcp_1.2.3_darwin_arm64.tar.gz") {
 		t.Errorf("archives = %q", names)
+	}
+}
+
+func TestABundleStartsAProgramThatLostItsExecuteBit(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs a Unix shell")
+	}
+	bundle := must(target{"darwin", "arm64"}.artifacts(os.DirFS("../../../.."), "1.2.3", nil))[1]
+	contents := must(zip.NewReader(bytes.NewReader(bundle.data), int64(len(bundle.data))))
+	var manifest struct {
+		Server struct {
+			Config struct {
+				Command string
+				Args    []string
+			} `json:"mcp_config"`
+		}
+	}
+	dir := filepath.Join(t.TempDir(), `Claude "Extensions" $HOME`)
+	if err := errors.Join(
+		json.Unmarshal(must(fs.ReadFile(contents, "manifest.json")), &manifest),
+		os.MkdirAll(filepath.Join(dir, "server"), 0o700),
+		os.WriteFile(filepath.Join(dir, "server", name), []byte("#!/bin/sh\necho \"$@\""), 0o600),
+	); err != nil {
+		t.Fatal(err)
+	}
+	config := manifest.Server.Config
+	for i, arg := range config.Args {
+		config.Args[i] = strings.NewReplacer("${__dirname}", dir, "${user_config.preset}", "full").Replace(arg)
+	}
+	if output, err := exec.Command(config.Command, config.Args...).CombinedOutput(); string(output) != "--preset=full\n" {
+		t.Errorf("got %q, %v", output, err)
 	}
 }
 
