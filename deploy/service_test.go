@@ -35,7 +35,7 @@ func TestLaunchAgentParsesBack(t *testing.T) {
 	environment := got.EnvironmentVariables
 	if got.Label != awkward.Label || got.StandardErrorPath != awkward.Log || !slices.Equal(got.ProgramArguments, awkward.Command) ||
 		environment["A"] != "50% $x" || environment["B"] != "</string>" || !strings.Contains(environment["PATH"], "/usr/local/bin") ||
-		!got.RunAtLoad || !got.KeepAlive || !got.MaterializeDatalessFiles || got.Umask != 0o077 || got.ExitTimeOut <= 60 {
+		!got.RunAtLoad || !got.KeepAlive || !got.MaterializeDatalessFiles || got.Umask != 0o077 || got.ExitTimeOut != 60 {
 		t.Errorf("got %+v", got)
 	}
 }
