@@ -45,6 +45,30 @@ func AddTask(text string, task NewTask) (edited string, line int, err error) {
 	return placed.Text, placed.Line(), err
 }
 
+// WithoutCheckbox returns text without the list marker and checkbox that may open it.
+func WithoutCheckbox(text string) string {
+	if marker := listMarker(text); marker > 0 {
+		rest := strings.TrimLeft(text[marker:], " \t")
+		if width := checkboxWidth(rest); width > 0 {
+			return strings.TrimSpace(rest[width:])
+		}
+	}
+	return text
+}
+
+// TagsIn returns the tags of one line of text, without '#'.
+func TagsIn(line string) (names []string) {
+	if !strings.Contains(line, "#") {
+		return nil
+	}
+	s := scanner{doc: &Doc{}, text: line, lines: []int{0}}
+	s.scanInline(Span{0, len(line)})
+	for _, tag := range s.doc.Tags {
+		names = append(names, tag.Name)
+	}
+	return names
+}
+
 // InvalidTag is the error for a name that ValidTag rejects.
 func InvalidTag(name string) error {
 	return fmt.Errorf("%.*q is not a tag; use letters, digits, _, - and /, with no spaces and not digits alone", maxChoiceLength, name)

@@ -81,6 +81,9 @@ func matchEndings(text, content string) string {
 	return strings.ReplaceAll(content, "\n", lineEnding(text))
 }
 
+// LineEnding returns the ending that new lines of a text get.
+func LineEnding(text string) string { return lineEnding(text) }
+
 // lineEnding returns the first line ending found in texts, or "\n".
 func lineEnding(texts ...string) string {
 	for _, text := range texts {
