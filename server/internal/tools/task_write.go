@@ -9,6 +9,7 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown/task"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 )
 
@@ -19,13 +20,10 @@ type taskFields struct {
 	Priority  *string `json:"priority,omitzero" doc:"highest, high, medium, none, low or lowest"`
 }
 
-func (f taskFields) change(ctx context.Context, d *Draft, text *string) (change markdown.TaskChange, err error) {
-	change = markdown.TaskChange{Text: text, Priority: f.Priority}
+func (f taskFields) change(text *string) (change task.Change, err error) {
+	change = task.Change{Text: text, Priority: f.Priority}
 	if change.Due, err = taskDate(f.Due); err == nil {
 		change.Scheduled, err = taskDate(f.Scheduled)
-	}
-	if err == nil && f != (taskFields{}) {
-		change.Dataview, err = d.TasksUseDataview(ctx)
 	}
 	return change, err
 }
@@ -62,7 +60,11 @@ var taskCreate = EditWith[taskCreateInput, taskPlace]{
 	Doc:    "Add a task in the Tasks plugin's notation, and return its line.",
 	Traits: Traits{Presets: Full | SafeLocal},
 	Plan: func(ctx context.Context, d *Draft, in taskCreateInput) (place taskPlace, err error) {
-		change, err := in.change(ctx, d, &in.Text)
+		change, err := in.change(&in.Text)
+		if err != nil {
+			return place, err
+		}
+		rules, err := d.Tasks(ctx)
 		if err != nil {
 			return place, err
 		}
@@ -78,11 +80,11 @@ var taskCreate = EditWith[taskCreateInput, taskPlace]{
 		if err != nil {
 			return place, err
 		}
-		edited, line, err := markdown.AddTask(note.Text(), markdown.NewTask{TaskChange: change, Tags: in.Tags, Heading: in.Heading})
+		placed, err := rules.Add(note.Text(), task.New{Change: change, Tags: in.Tags, Heading: in.Heading}, time.Now())
 		if err != nil {
 			return place, noteFault(err)
 		}
-		return taskPlace{line}, note.SetText(edited)
+		return taskPlace{placed.Line()}, note.SetText(placed.Text)
 	},
 }
 
@@ -98,7 +100,8 @@ type taskUpdateInput struct {
 
 type taskUpdateResult struct {
 	taskPlace
-	NextLine int `json:"nextLine,omitzero"` // of a recurring task's next occurrence
+	NextLine int  `json:"nextLine,omitzero"` // of a recurring task's next occurrence
+	Deleted  bool `json:"deleted,omitzero"`  // on completion, as the task asked; line is then 0
 }
 
 var taskUpdate = EditWith[taskUpdateInput, taskUpdateResult]{
@@ -107,7 +110,11 @@ var taskUpdate = EditWith[taskUpdateInput, taskUpdateResult]{
 	Hints:  Hints{Destructive: true},
 	Traits: Traits{Presets: Full | SafeLocal},
 	Plan: func(ctx context.Context, d *Draft, in taskUpdateInput) (result taskUpdateResult, err error) {
-		change, err := in.checkedChange(ctx, d)
+		change, err := in.checkedChange()
+		if err != nil {
+			return result, err
+		}
+		rules, err := d.Tasks(ctx)
 		if err != nil {
 			return result, err
 		}
@@ -116,23 +123,26 @@ var taskUpdate = EditWith[taskUpdateInput, taskUpdateResult]{
 			return result, err
 		}
 		doc := markdown.Scan(note.Text())
-		task, err := doc.FindTask(in.Line, in.Match)
+		found, err := task.Find(doc, in.Line, in.Match)
 		if err != nil {
 			return result, noteFault(err)
 		}
-		update, err := doc.UpdateTask(task, change, time.Now())
+		if in.Status == "done" && rules.Governs(found.Span.In(doc.Text)) {
+			change.Status = rules.DoneSymbol()
+		}
+		update, err := rules.Update(doc, found, change, time.Now())
 		if err != nil {
 			return result, noteFault(err)
 		}
-		if update.Warning != "" {
-			d.Warn("%s", update.Warning)
+		for _, warning := range update.Warnings {
+			d.Warn("%s", warning)
 		}
-		return taskUpdateResult{taskPlace{update.Line}, update.NextLine}, note.SetText(update.Text)
+		return taskUpdateResult{taskPlace{update.Line}, update.NextLine, update.Line == 0}, note.SetText(update.Text)
 	},
 }
 
-func (in taskUpdateInput) checkedChange(ctx context.Context, d *Draft) (markdown.TaskChange, error) {
-	change, err := in.change(ctx, d, in.Text)
+func (in taskUpdateInput) checkedChange() (task.Change, error) {
+	change, err := in.change(in.Text)
 	if err != nil {
 		return change, err
 	}
@@ -150,7 +160,7 @@ func (in taskUpdateInput) checkedChange(ctx context.Context, d *Draft) (markdown
 	switch {
 	case in.Line == 0 && strings.TrimSpace(in.Match) == "":
 		err = fault.InvalidArgument.Errorf("name the task by line or match; tasks_list gives both")
-	case change == markdown.TaskChange{}:
+	case change == task.Change{}:
 		err = fault.InvalidArgument.Errorf("nothing to change; give status, text, due, scheduled or priority")
 	}
 	return change, err

@@ -66,16 +66,6 @@ func (s *Settings) IsListProperty(ctx context.Context, name string) (bool, error
 	return slices.Contains([]string{"multitext", "tags", "aliases"}, settings.Types[name]), err
 }
 
-// TasksUseDataview reports whether the Tasks plugin is set to Dataview's
-// notation, in which it does not read emoji.
-func (s *Settings) TasksUseDataview(ctx context.Context) (bool, error) {
-	var settings struct {
-		TaskFormat string `json:"taskFormat"`
-	}
-	err := s.decode(ctx, dataFile(TasksID), &settings)
-	return settings.TaskFormat == "dataview", err
-}
-
 // NewNoteFolder returns where the vault puts new notes. With no note on screen
 // to go by, "the current folder" is the root.
 func (a App) NewNoteFolder() string {
