@@ -67,6 +67,7 @@ func All() []*Tool {
 		headingRename.tool(),
 
 		vaultProperties.tool(),
+		propertyRename.tool(),
 		vaultReplace.tool(),
 		linkRetarget.tool(),
 		noteMerge.tool(),

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/relink"
@@ -36,12 +37,17 @@ func (t transfer) run(ctx context.Context, d *Draft) (placed markdown.Placed, re
 		if move.Follow, err = t.follower(d, into); err != nil || !t.whole {
 			return err
 		}
+		move.Merged = map[string]string{from: into.Path()}
 		return d.Trash(ctx, t.source)
 	})
 	if err != nil {
 		return placed, "", err
 	}
-	if relinked, err = move.Rewrite(original, from, into.Path()); err != nil {
+	prefix, err := d.InlineQueryPrefix(ctx)
+	if err != nil {
+		return placed, "", err
+	}
+	if relinked, err = move.Carry(original, from, into.Path(), format.Queries{InlinePrefix: prefix}); err != nil {
 		return placed, "", inFile(from, err)
 	}
 	if !t.whole {
