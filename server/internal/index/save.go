@@ -182,6 +182,6 @@ func (ix *Index) Close() {
 				p.file.Close()
 			}
 		}
-		next.parts, next.incomplete, u.unusable = nil, true, true
+		next.parts, next.closed, u.unusable = nil, true, true
 	})
 }

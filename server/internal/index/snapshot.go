@@ -18,6 +18,7 @@ type snapshot struct {
 	serial uint64
 	// incomplete is set from the loss of a segment to the end of the sweep that reads its files again.
 	incomplete bool
+	closed     bool
 	// epoch and sweptAt are from the start of the last whole sweep.
 	epoch   cache.Epoch
 	sweptAt time.Time

@@ -150,5 +150,5 @@ func (ix *Index) NeedsSweep() bool {
 }
 
 func (s *snapshot) needsSweep() bool {
-	return s.incomplete || slices.ContainsFunc(s.parts, part.damaged)
+	return s.incomplete || s.closed || slices.ContainsFunc(s.parts, part.damaged)
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/cache"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -32,6 +33,10 @@ type Catalog struct {
 	guard     *policy.Guard
 	noteBytes int64
 	logger    *slog.Logger
+
+	caches         cache.Vault
+	cache          *cache.Folder // nil keeps nothing on disk
+	erased, closed atomic.Bool
 
 	mu      sync.Mutex
 	running *sweep
@@ -70,6 +75,9 @@ func (c *Catalog) Filled() bool { return c.folders.Load() != nil }
 // A very large file may be listed as skipped for a while; see CatchUp.
 func (c *Catalog) Refresh(ctx context.Context, needed time.Time) error {
 	for {
+		if c.closed.Load() {
+			return context.Canceled
+		}
 		c.mu.Lock()
 		if c.running == nil {
 			if c.index.NeedsSweep() {
