@@ -15,9 +15,10 @@ func (a *Authenticator) Confirm(r *http.Request, pathToken string, identity Iden
 	}
 	if entry := a.tokens.named(identity.Name); entry != nil {
 		offered := sha256.Sum256([]byte(tokenIn(r, pathToken)))
-		if sum, usable := a.tokens.current(entry); usable && subtle.ConstantTimeCompare(sum[:], offered[:]) == 1 {
+		if sum, err := entry.digest(); err == nil && subtle.ConstantTimeCompare(sum[:], offered[:]) == 1 {
 			return nil
 		}
+		entry.known.Store(nil)
 	}
 	return errUnknownToken
 }

@@ -86,7 +86,14 @@ func (a *Authenticator) Authenticate(r *http.Request, pathToken string) (Identit
 	if token == "" || a.tokens == nil {
 		return Identity{}, errNoToken
 	}
-	return a.tokens.identify(token)
+	identity, err := a.tokens.identify(token)
+	if err == nil {
+		err = a.Confirm(r, pathToken, identity)
+	}
+	if err != nil {
+		return Identity{}, err
+	}
+	return identity, nil
 }
 
 func tokenIn(r *http.Request, pathToken string) string {

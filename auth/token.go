@@ -13,19 +13,24 @@ import (
 	"runtime"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-const maxTokenFileBytes = 4096
+const (
+	maxTokenFileBytes = 4096
+	// timeGranularity is that of the coarsest file system.
+	timeGranularity = 2 * time.Second
+)
 
 // Token is one capability token, given as a Value or in a File.
 type Token struct {
 	Name    string
 	Profile string
 	Value   string
-	// File is read for every request, so replacing or removing it takes
+	// File is checked for every request, so replacing or removing it takes
 	// effect at once. Only its owner may have access to it.
 	File string
 }
@@ -41,7 +46,14 @@ type tokenEntry struct {
 	Identity
 	file   string
 	fixed  digest
+	known  atomic.Pointer[knownFile]
 	broken atomic.Bool // keeps one fault from filling the log
+}
+
+// knownFile is a token file as it was last read.
+type knownFile struct {
+	info fs.FileInfo
+	sum  digest
 }
 
 func newTokenSet(tokens []Token, logger *slog.Logger) (*tokenSet, error) {
@@ -123,11 +135,33 @@ func (s *tokenSet) identify(token string) (Identity, error) {
 }
 
 func (s *tokenSet) current(entry *tokenEntry) (sum digest, usable bool) {
-	sum, err := entry.digest()
+	sum, err := entry.recentDigest()
 	if wasBroken := entry.broken.Swap(err != nil); err != nil && !wasBroken {
 		s.logger.Warn("a token is refused until its file is mended", "name", entry.Name, "error", err)
 	}
 	return sum, err == nil
+}
+
+// recentDigest is digest, but reads the file only if it looks changed. Each request
+// asks this of every token, and then has Confirm read the one that it offered.
+func (e *tokenEntry) recentDigest() (digest, error) {
+	if e.file == "" {
+		return e.fixed, nil
+	}
+	info, err := os.Stat(e.file)
+	if err != nil {
+		return e.digest()
+	}
+	if known := e.known.Load(); known != nil && os.SameFile(info, known.info) && info.Mode() == known.info.Mode() &&
+		info.Size() == known.info.Size() && info.ModTime().Equal(known.info.ModTime()) {
+		return known.sum, nil
+	}
+	settled := time.Since(info.ModTime()) > timeGranularity // or a second write could leave no sign
+	sum, err := e.digest()
+	if err == nil && settled {
+		e.known.Store(&knownFile{info, sum})
+	}
+	return sum, err
 }
 
 func (e *tokenEntry) digest() (digest, error) {

@@ -27,6 +27,9 @@ func TestExampleSettingsDoWhatTheySay(t *testing.T) {
 		"trusted-full.yaml": {tools: 42, steps: []step{
 			{"note_delete", `{"path":"Private/Diary"}`, ""},
 		}, made: ".trash/Diary.md", holds: "diary"},
+		"phone.yaml": {tools: 43, steps: []step{ // at the desk; the phone has a test of its own
+			{"note_append", `{"path":"Inbox/Idea","content":"more"}`, ""},
+		}, made: "Inbox/Idea.md", holds: "more"},
 		"para.yaml": {tools: 43, steps: []step{
 			{"note_transition", `{"path":"Inbox/Idea","to":"project"}`, ""},
 			{"note_transition", `{"path":"Projects/Idea","to":"inbox"}`, "archived"},

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"os/exec"
 	"slices"
@@ -13,8 +14,12 @@ import (
 
 const (
 	loadConnections = 32
-	loadDuration    = time.Minute
 	loadNotes       = 1000
+)
+
+var (
+	loadDuration = flag.Duration("load.time", time.Minute, "how long each load runs")
+	loadBaseline = flag.String("load.baseline", "", "another build of the program, for the plain load that the gateway is compared with")
 )
 
 // loadClient is one connection's share of the load.
@@ -47,40 +52,57 @@ func (c *loadClient) run(p *httpProcess, id int, until time.Time) {
 	}
 }
 
+const ampleRate = "rateLimit: {perMinute: 100000000, burst: 1000000}\n"
+
+// writeLoadVault fills a folder with notes that all hold mark, and with the empty logs.
+func writeLoadVault(site *httpSite, folder, mark string, notes int) {
+	for n := range notes {
+		site.write(fmt.Sprintf("%s/Notes/Note %d.md", folder, n), fmt.Sprintf("# Note %d\n\nAbout topic%d in %s; see [[Note %d]].\n\n%s",
+			n, n%100, mark, n/2, strings.Repeat("A line of ordinary prose.\n", 80)))
+	}
+	for n := range loadConnections / 4 {
+		site.write(fmt.Sprintf("%s/Log %d.md", folder, n), "")
+	}
+}
+
 // BenchmarkHTTPLoad fails on a failed call, a lost or repeated write, a
 // missing audit line, or memory that keeps growing.
 func BenchmarkHTTPLoad(b *testing.B) {
 	for b.Loop() {
-		site := newHTTPSite(b, twoTokens+"rateLimit: {perMinute: 100000000, burst: 1000000}")
-		for n := range loadNotes {
-			site.write(fmt.Sprintf("vault/Notes/Note %d.md", n),
-				fmt.Sprintf("# Note %d\n\nAbout topic%d; see [[Note %d]].\n\n%s", n, n%100, n/2, strings.Repeat("A line of ordinary prose.\n", 80)))
-		}
-		for n := range loadConnections / 4 {
-			site.write(fmt.Sprintf("vault/Log %d.md", n), "")
-		}
-		p := site.start()
-
-		clients, until := make([]loadClient, loadConnections), time.Now().Add(loadDuration)
-		var running sync.WaitGroup
-		for id := range clients {
-			running.Go(func() { clients[id].run(p, id, until) })
-		}
-		var memory []float64
-		for quarter := 1; quarter <= 4; quarter++ {
-			time.Sleep(loadDuration / 4)
-			memory = append(memory, residentMB(b, p.process.Pid))
-			b.ReportMetric(memory[quarter-1], fmt.Sprintf("MB@%.0fs", loadDuration.Seconds()/4*float64(quarter)))
-		}
-		running.Wait()
-		if memory[3] > 1.25*memory[0] {
-			b.Errorf("memory grew: %v MB", memory)
-		}
-		checkLoad(b, p, clients)
+		plainLoad(b, *loadDuration, "")
 	}
 }
 
-func checkLoad(b *testing.B, p *httpProcess, clients []loadClient) {
+// plainLoad has two callers work on one vault, served by this program or another build of it.
+func plainLoad(b *testing.B, duration time.Duration, build string) (calls int) {
+	site := newHTTPSite(b, twoTokens+ampleRate)
+	site.build = build
+	writeLoadVault(site, "vault", "vault", loadNotes)
+	p := site.start()
+
+	clients, until := make([]loadClient, loadConnections), time.Now().Add(duration)
+	var running sync.WaitGroup
+	for id := range clients {
+		running.Go(func() { clients[id].run(p, id, until) })
+	}
+	watchMemory(b, p, duration)
+	running.Wait()
+	return checkLoad(b, p, clients)
+}
+
+func watchMemory(b *testing.B, p *httpProcess, duration time.Duration) {
+	var memory []float64
+	for quarter := 1; quarter <= 4; quarter++ {
+		time.Sleep(duration / 4)
+		memory = append(memory, residentMB(b, p.process.Pid))
+		b.ReportMetric(memory[quarter-1], fmt.Sprintf("MB@%.0fs", duration.Seconds()/4*float64(quarter)))
+	}
+	if memory[3] > 1.25*memory[0] {
+		b.Errorf("memory grew: %v MB", memory)
+	}
+}
+
+func checkLoad(b *testing.B, p *httpProcess, clients []loadClient) (calls int) {
 	var all loadClient
 	for _, client := range clients {
 		all.reads = append(all.reads, client.reads...)
@@ -109,6 +131,7 @@ func checkLoad(b *testing.B, p *httpProcess, clients []loadClient) {
 		b.ReportMetric(times[len(times)/2].Seconds()*1000, kind+"-p50-ms")
 		b.ReportMetric(times[len(times)*99/100].Seconds()*1000, kind+"-p99-ms")
 	}
+	return calls
 }
 
 func residentMB(b *testing.B, pid int) float64 {

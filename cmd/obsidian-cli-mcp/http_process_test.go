@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -24,6 +25,7 @@ type httpSite struct {
 	t        testing.TB
 	dir      string
 	ann, bob string
+	build    string // another program to run in place of this one
 }
 
 const twoTokens = `
@@ -60,6 +62,7 @@ func (s *httpSite) command(env []string, args ...string) *exec.Cmd {
 	command := program(s.t, append(args, "--config", s.path("remote.yaml"))...)
 	command.Env = append(command.Env, "OBSIDIAN_MCP_STATE_DIR="+s.path("state"), "OBSIDIAN_MCP_VAULT="+s.path("vault"))
 	command.Env = append(command.Env, env...)
+	command.Path = cmp.Or(s.build, command.Path)
 	return command
 }
 
@@ -71,6 +74,8 @@ type httpProcess struct {
 	client  *http.Client
 	// stop sends SIGTERM, and returns all that the process printed.
 	stop func() string
+	// reloads has a line for each attempt to reload.
+	reloads chan string
 }
 
 func (s *httpSite) start(env ...string) *httpProcess {
@@ -85,13 +90,23 @@ func (s *httpSite) start(env ...string) *httpProcess {
 	}
 	p := &httpProcess{httpSite: s, process: command.Process, client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}}
 	var log bytes.Buffer
-	for lines := bufio.NewScanner(io.TeeReader(output, &log)); p.url == "" && lines.Scan(); {
+	lines := bufio.NewScanner(io.TeeReader(output, &log))
+	lines.Buffer(nil, 1<<20)
+	for p.url == "" && lines.Scan() {
 		if _, rest, found := strings.Cut(lines.Text(), "listening url="); found {
 			p.url, _, _ = strings.Cut(rest, "/mcp")
 		}
 	}
+	p.reloads = make(chan string, 1000)
 	var copying sync.WaitGroup
-	copying.Go(func() { _, _ = io.Copy(&log, output) })
+	copying.Go(func() {
+		for lines.Scan() {
+			if strings.Contains(lines.Text(), "reloaded") {
+				p.reloads <- lines.Text()
+			}
+		}
+		close(p.reloads)
+	})
 	p.stop = sync.OnceValue(func() string {
 		p.client.CloseIdleConnections()
 		_ = command.Process.Signal(syscall.SIGTERM)
