@@ -65,6 +65,7 @@ func (r *Regexp) Find(b *Budget, text string, all bool) [][]int {
 		b.Exceed("%v", err)
 	}
 	if all && len(matches) >= most {
+		b.Spend(cost * most) // which ends the run, if the budget is what set the bound
 		b.Exceed("%s matches too often in a text of %d bytes", Quote(r.source), len(text))
 	}
 	b.Spend(cost * len(matches) / WordBytes)

@@ -128,7 +128,7 @@ func (c groupCommand) apply(e *evaluator, rows []row) (groups []row) {
 	e.groups = slices.Insert(e.groups, 0, c.name)
 	for sorted := (sortCommand{{value: c.value}}).sorted(e, rows); len(sorted) > 0; {
 		key, members := sorted[0].keys[0], []Value{sorted[0].item.data}
-		for len(members) < len(sorted) && e.compare(key, sorted[len(members)].keys[0]) == 0 {
+		for len(members) < len(sorted) && e.equal(key, sorted[len(members)].keys[0]) {
 			members = append(members, sorted[len(members)].item.data)
 		}
 		e.Keep(2*rowBytes + 2*query.WordBytes*len(members))

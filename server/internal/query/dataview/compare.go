@@ -49,8 +49,26 @@ func (e *evaluator) compare(a, b Value) int {
 	return 0
 }
 
+// equal is compare without the order, which for links is the costly part.
+func (e *evaluator) equal(a, b Value) bool {
+	left, leftIsLink := a.(*link)
+	right, rightIsLink := b.(*link)
+	if !leftIsLink || !rightIsLink {
+		return e.compare(a, b) == 0
+	}
+	x, _ := e.resolve(left)
+	y, _ := e.resolve(right)
+	e.Spend(1 + (len(x)+len(left.subpath))/(4*query.WordBytes))
+	return x == y && left.subpath == right.subpath
+}
+
+// compareText pays most for the start that the two have in common, since a comparison seldom reads much further.
 func (e *evaluator) compareText(a, b string) int {
-	e.Spend(min(len(a), len(b)) / 2)
+	shared := 0
+	for shared < len(a) && shared < len(b) && a[shared] == b[shared] {
+		shared++
+	}
+	e.Spend(shared/2 + min(len(a), len(b))/8)
 	return e.collator.Compare(a, b)
 }
 

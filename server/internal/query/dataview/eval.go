@@ -24,6 +24,7 @@ type evaluator struct {
 
 	collator query.Collator
 	resolved map[[2]string]string // by target and folder
+	linksTo  map[string][]Value
 	regexps  map[regexpKey]*query.Regexp
 	warnings []string
 	groups   []string // the names of the GROUP BY commands in force, innermost first
@@ -36,7 +37,7 @@ type evaluator struct {
 func newEvaluator(ctx context.Context, q *Query, request query.Request) *evaluator {
 	return &evaluator{
 		Budget: query.NewBudget(ctx, theQuery), Query: q, Request: request,
-		resolved: map[[2]string]string{}, regexps: map[regexpKey]*query.Regexp{},
+		resolved: map[[2]string]string{}, linksTo: map[string][]Value{}, regexps: map[regexpKey]*query.Regexp{},
 	}
 }
 

@@ -61,7 +61,7 @@ func (fs functions) addReordering() {
 		return c.sorted(c.list(0), nil)
 	})
 	fs.add("unique(list)", nullIfFirst, func(c call) Value {
-		return slices.CompactFunc(c.sorted(c.list(0), nil), func(a, b Value) bool { return c.compare(a, b) == 0 })
+		return slices.CompactFunc(c.sorted(c.list(0), nil), c.equal)
 	})
 	fs.add("reverse(value)", takesNull, func(c call) Value {
 		switch v := c.args[0].(type) {
@@ -172,7 +172,7 @@ func (fs functions) addSearches() {
 	fs.add("icontains(whole, part*)", takesNull, func(c call) Value { return c.contains(c.args[0], c.args[1], true) })
 	fs.add("econtains(whole, part*)", takesNull, func(c call) Value {
 		if list, isList := c.args[0].([]Value); isList {
-			return slices.ContainsFunc(list, func(item Value) bool { return c.compare(item, c.args[1]) == 0 })
+			return slices.ContainsFunc(list, func(item Value) bool { return c.equal(item, c.args[1]) })
 		}
 		return c.contains(c.args[0], c.args[1], false)
 	})
@@ -201,5 +201,5 @@ func (e *evaluator) contains(whole, part Value, ignoreCase bool) bool {
 			return found
 		}
 	}
-	return e.compare(whole, part) == 0
+	return e.equal(whole, part)
 }

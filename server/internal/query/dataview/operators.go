@@ -30,9 +30,9 @@ func (e *evaluator) operate(operator string, a, b Value) Value {
 	case "|":
 		return truthy(a) || truthy(b)
 	case "=":
-		return e.compare(a, b) == 0
+		return e.equal(a, b)
 	case "!=":
-		return e.compare(a, b) != 0
+		return !e.equal(a, b)
 	case "<":
 		return e.compare(a, b) < 0
 	case "<=":

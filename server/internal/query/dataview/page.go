@@ -199,13 +199,17 @@ func (f *file) get(e *evaluator, name string) (Value, bool) {
 	return nil, false
 }
 
+// inlinks is worked out once for a run, since a query may ask for those of "this" in every row.
 func (e *evaluator) inlinks(path string) []Value {
-	sources := e.Vault.Backlinks(path)
-	links := e.newList(len(sources))
-	for _, from := range sources {
-		if e.made(6 * query.WordBytes); isNote(from) {
+	links, known := e.linksTo[path]
+	if known {
+		return links
+	}
+	for _, from := range e.Vault.Backlinks(path) {
+		if e.Spend(callSteps); isNote(from) {
 			links = append(links, linkTo(from, ""))
 		}
 	}
+	e.linksTo[path] = links
 	return links
 }
