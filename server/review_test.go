@@ -99,7 +99,7 @@ func TestEveryToolThatWritesIsHeldAndThenDoesWhatItWouldHave(t *testing.T) {
 			}
 			covered = true
 		}
-		if !covered {
+		if !covered && walkCases[tool.Name] != nil { // the walk itself reports a tool with no cases
 			t.Errorf("no first case of %s changes anything", tool.Name)
 		}
 	}
