@@ -19,7 +19,7 @@ import (
 	"time"
 )
 
-const allParts = "start,search,typo,idle,regex,queries,append,rename,growth,cli,relevance"
+const allParts = "start,search,typo,idle,regex,queries,append,rename,growth,cli,relevance,meaning"
 
 type options struct {
 	notes, samples      int
@@ -113,7 +113,8 @@ func (b *bench) run() error {
 
 func (b *bench) measure() error {
 	b.report.about = append(b.report.about, describeMachine())
-	if b.only != "relevance" {
+	sharesVault := func(part string) bool { return part != "relevance" && part != "meaning" }
+	if slices.ContainsFunc(strings.Split(b.only, ","), sharesVault) {
 		v, err := b.prepareVault("vault", b.vault, b.notes)
 		if err != nil {
 			return err
@@ -129,7 +130,7 @@ func (b *bench) measure() error {
 			return err
 		}
 	}
-	return errors.Join(b.relevance(), b.judgedSets())
+	return errors.Join(b.relevance(), b.judgedSets(), b.meaning())
 }
 
 func (b *bench) command(dir, name string, args ...string) (string, error) {

@@ -147,8 +147,9 @@ func sectionsOf(hit ranked) []candidate {
 		if c.anchor >= o.body {
 			c.start = max(c.start, o.body) // properties are shown only if they are what matched
 		}
-		// The opening is what a note's name stands for.
+		// The opening is what a note's name stands for. A PDF's is only its cover.
 		opening := c.end > o.body && (len(sections) == 0 || sections[len(sections)-1].end <= o.body)
+		opening = opening && (len(hit.lines) == 0 || !isPDF(n))
 		if c.start < c.end && (c.score > 0 || opening) && strings.TrimSpace(n.PeekText()[c.start:c.end]) != "" {
 			sections = append(sections, c)
 		}

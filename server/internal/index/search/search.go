@@ -46,6 +46,11 @@ type Search struct {
 	Page     index.Page
 }
 
+// WantsRelated reports whether the search is one whose Results may have Related.
+func (s Search) WantsRelated() bool {
+	return s.Mode != Best && s.Mode != Exact && s.Page.Offset == 0 && s.Query.IsPlain()
+}
+
 // Results is one page of a search.
 type Results struct {
 	Hits  []Hit
@@ -78,7 +83,7 @@ func Run(ctx context.Context, v *index.View, s Search) (Results, error) {
 	found := r.search(s, within)
 	results := Results{Total: found.notes.Count(), Remarks: r.remarks(found, covered)}
 	results.Hits = r.hits(index.PageOf(r.ordered(found, s.Order, s.Page.End(results.Total)), s.Page), found)
-	if s.Mode != Best && s.Mode != Exact && s.Page.Offset == 0 && s.Query.IsPlain() {
+	if s.WantsRelated() {
 		r.addRelated(&results, s, found, within)
 	}
 	if r.stopped() {

@@ -1,0 +1,111 @@
+// Package derived makes, in the background, what is too slow to derive from a
+// file during a query: a PDF's text, and the vectors of a note's passages.
+//
+// Each has a job that compares the index with what it has, and works off the
+// difference. Nothing polls: a query that finds something missing wakes the job,
+// answers from what there is, and says how much is not. Results lie on a shelf
+// in the cache folder by content hash, so no other start, process or name of the
+// same bytes pays again.
+//
+// The jobs see what the top-level path rules show, as the index does. What one
+// caller may see is for its query to decide, by asking only about its own files.
+package derived
+
+import (
+	"context"
+	"log/slog"
+	"path/filepath"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/embeddings"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/pdf"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/catalog"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
+)
+
+// Engines are what derives things. The zero value derives nothing.
+type Engines struct {
+	PDF        pdf.Worker
+	Embeddings *embeddings.Client
+}
+
+// Set is all that is derived from one vault. A part is nil if it has no engine.
+type Set struct {
+	PDFs    *PDFs
+	Vectors *Vectors
+
+	cacheDir string
+}
+
+// source is the vault as the jobs see it.
+type source struct {
+	catalog *catalog.Catalog
+	scope   *index.Scope
+	logger  *slog.Logger
+}
+
+// New starts nothing, and touches no file. cacheDir is the catalog's, beside
+// which lie the same vault's caches under other settings; "" keeps nothing.
+func New(engines Engines, files *catalog.Catalog, reader store.Store, cacheDir string, logger *slog.Logger) *Set {
+	s, from := &Set{cacheDir: cacheDir}, source{files, files.Scope(nil), logger}
+	if engines.Embeddings != nil {
+		s.Vectors = newVectors(from, engines.Embeddings, s.cacheDir)
+	}
+	if engines.PDF.Command != nil {
+		s.PDFs = newPDFs(from, engines.PDF, reader, s.cacheDir)
+		if s.Vectors != nil {
+			s.PDFs.supplied = s.Vectors.Wake
+		}
+	}
+	return s
+}
+
+// Wake has both jobs catch up with the index, which must have been filled.
+func (s *Set) Wake() {
+	if s.PDFs != nil {
+		s.PDFs.Wake()
+	}
+	if s.Vectors != nil {
+		s.Vectors.Wake()
+	}
+}
+
+// Rest stops the jobs and ends the PDF workers. Whatever needs them next starts them again.
+func (s *Set) Rest() {
+	if s.PDFs != nil {
+		s.PDFs.rest()
+	}
+	if s.Vectors != nil {
+		s.Vectors.stop()
+	}
+}
+
+// Erase removes what was derived from a file, under whichever settings.
+func (s *Set) Erase(path, hash string) error {
+	if s.cacheDir == "" {
+		return nil
+	}
+	return erase(filepath.Dir(s.cacheDir), path, hash)
+}
+
+// files lists the files of the index that wanted picks.
+func (s source) files(wanted func(index.Note) bool) (files []index.File) {
+	_ = s.scope.Read(func(v *index.View) error {
+		for id := range v.InOrder(index.Area{}) {
+			if note := v.Note(id); wanted(note) {
+				files = append(files, note.File())
+			}
+		}
+		return nil
+	})
+	return files
+}
+
+// prune clears a shelf of the files that have left the vault, unless the job was
+// stopped early: it may not yet have claimed a renamed file's entry.
+func (s source) prune(ctx context.Context, shelf *shelf) {
+	if ctx.Err() != nil {
+		return
+	}
+	shelf.prune(func() []index.File { return s.files(func(index.Note) bool { return true }) })
+}
