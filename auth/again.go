@@ -13,14 +13,21 @@ func (a *Authenticator) Confirm(r *http.Request, pathToken string, identity Iden
 	if a.access != nil {
 		return nil // nothing on this side revokes an assertion
 	}
-	if entry := a.tokens.named(identity.Name); entry != nil {
-		offered := sha256.Sum256([]byte(tokenIn(r, pathToken)))
-		if sum, err := entry.digest(); err == nil && subtle.ConstantTimeCompare(sum[:], offered[:]) == 1 {
-			return nil
-		}
-		entry.known.Store(nil)
+	if !a.tokens.holds(identity.Name, tokenIn(r, pathToken)) {
+		return errUnknownToken
 	}
-	return errUnknownToken
+	return nil
+}
+
+// holds reports whether token is that of name at this moment.
+func (s *tokenSet) holds(name, token string) bool {
+	entry := s.named(name)
+	if entry == nil {
+		return false
+	}
+	offered := sha256.Sum256([]byte(token))
+	sum, usable := s.current(entry)
+	return usable && subtle.ConstantTimeCompare(sum[:], offered[:]) == 1
 }
 
 // Admits returns the profile that the caller of this name would have now, if it could still call.

@@ -86,14 +86,7 @@ func (a *Authenticator) Authenticate(r *http.Request, pathToken string) (Identit
 	if token == "" || a.tokens == nil {
 		return Identity{}, errNoToken
 	}
-	identity, err := a.tokens.identify(token)
-	if err == nil {
-		err = a.Confirm(r, pathToken, identity)
-	}
-	if err != nil {
-		return Identity{}, err
-	}
-	return identity, nil
+	return a.tokens.identify(token)
 }
 
 func tokenIn(r *http.Request, pathToken string) string {

@@ -21,8 +21,9 @@ import (
 
 const (
 	maxTokenFileBytes = 4096
-	// timeGranularity is that of the coarsest file system.
-	timeGranularity = 2 * time.Second
+	// A request reads the file of the token that it offers. The other files only tell
+	// whether that token has been copied, and for that a reading this old will do.
+	knownFor = 250 * time.Millisecond
 )
 
 // Token is one capability token, given as a Value or in a File.
@@ -50,10 +51,10 @@ type tokenEntry struct {
 	broken atomic.Bool // keeps one fault from filling the log
 }
 
-// knownFile is a token file as it was last read.
+// knownFile is what a token file held, and when.
 type knownFile struct {
-	info fs.FileInfo
-	sum  digest
+	sum digest
+	at  time.Time
 }
 
 func newTokenSet(tokens []Token, logger *slog.Logger) (*tokenSet, error) {
@@ -115,13 +116,21 @@ func newTokenEntry(token Token) (*tokenEntry, error) {
 	return entry, nil
 }
 
-// identify compares against every token, so that the time taken does not
-// depend on which one matched, or on how nearly.
+// identify finds whose token this is. It reads every file only if it must.
 func (s *tokenSet) identify(token string) (Identity, error) {
+	if identity, err := s.match(token, knownFor); err == nil && s.holds(identity.Name, token) {
+		return identity, nil
+	}
+	return s.match(token, 0)
+}
+
+// match compares against every token, so that the time taken does not
+// depend on which one matched, or on how nearly.
+func (s *tokenSet) match(token string, maxAge time.Duration) (Identity, error) {
 	offered := sha256.Sum256([]byte(token))
 	matches, index := 0, 0
 	for i, entry := range s.entries {
-		if sum, usable := s.current(entry); usable {
+		if sum, usable := s.recent(entry, maxAge); usable {
 			equal := subtle.ConstantTimeCompare(sum[:], offered[:])
 			matches += equal
 			index = subtle.ConstantTimeSelect(equal, i, index)
@@ -135,33 +144,30 @@ func (s *tokenSet) identify(token string) (Identity, error) {
 }
 
 func (s *tokenSet) current(entry *tokenEntry) (sum digest, usable bool) {
-	sum, err := entry.recentDigest()
+	sum, err := entry.digest()
 	if wasBroken := entry.broken.Swap(err != nil); err != nil && !wasBroken {
 		s.logger.Warn("a token is refused until its file is mended", "name", entry.Name, "error", err)
 	}
 	return sum, err == nil
 }
 
-// recentDigest is digest, but reads the file only if it looks changed. Each request
-// asks this of every token, and then has Confirm read the one that it offered.
-func (e *tokenEntry) recentDigest() (digest, error) {
-	if e.file == "" {
-		return e.fixed, nil
+// recent is current, unless the file was read within maxAge.
+func (s *tokenSet) recent(entry *tokenEntry, maxAge time.Duration) (sum digest, usable bool) {
+	if known := entry.known.Load(); known != nil && time.Since(known.at) < maxAge {
+		return known.sum, true
 	}
-	info, err := os.Stat(e.file)
-	if err != nil {
-		return e.digest()
+	var known *knownFile
+	if sum, usable = s.current(entry); usable && maxAge > 0 && isSettled(entry.file) {
+		known = &knownFile{sum, time.Now()}
 	}
-	if known := e.known.Load(); known != nil && os.SameFile(info, known.info) && info.Mode() == known.info.Mode() &&
-		info.Size() == known.info.Size() && info.ModTime().Equal(known.info.ModTime()) {
-		return known.sum, nil
-	}
-	settled := time.Since(info.ModTime()) > timeGranularity // or a second write could leave no sign
-	sum, err := e.digest()
-	if err == nil && settled {
-		e.known.Store(&knownFile{info, sum})
-	}
-	return sum, err
+	entry.known.Store(known)
+	return sum, usable
+}
+
+// isSettled leaves out a file that its owner may still be at work on.
+func isSettled(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && time.Since(info.ModTime()) > 2*time.Second
 }
 
 func (e *tokenEntry) digest() (digest, error) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"sync"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
@@ -21,24 +20,27 @@ func (s *Server) listedFor(ctx context.Context, offered []mcp.Tool) []mcp.Tool {
 	listed := make([]mcp.Tool, 0, len(offered))
 	for _, tool := range offered {
 		if granted.MayUse(tool.Name) {
-			listed = append(listed, s.listings[granted]()[tool.Name])
+			listed = append(listed, s.listed(granted, tool.Name))
 		}
 	}
 	return listed
 }
 
-// prepareListings has each kind of caller's tools described when they are first needed.
-func (s *Server) prepareListings() {
-	s.listings = map[*grant]func() map[string]mcp.Tool{}
-	for _, granted := range s.registry.grants() {
-		s.listings[granted] = sync.OnceValue(func() map[string]mcp.Tool {
-			described := map[string]mcp.Tool{}
-			for name, tool := range granted.Tools {
-				described[name] = granted.describe(tool)
-			}
-			return described
-		})
+// listing names a tool as one kind of caller is shown it.
+type listing struct {
+	granted *grant
+	tool    string
+}
+
+// listed describes a tool when it is first needed, which for a call is that tool alone.
+func (s *Server) listed(granted *grant, tool string) mcp.Tool {
+	key := listing{granted, tool}
+	described, known := s.listings.Load(key)
+	if !known {
+		described = granted.describe(granted.Tools[tool])
+		s.listings.Store(key, described)
 	}
+	return described.(mcp.Tool)
 }
 
 func (g *grant) describe(tool *tools.Tool) mcp.Tool {

@@ -36,8 +36,8 @@ func (s *Server) newMCP() *mcpserver.MCPServer {
 		mcpserver.WithToolFilter(s.listedFor),
 	)
 	var offered []mcpserver.ServerTool
-	for _, tool := range s.listings[s.registry.local]() {
-		offered = append(offered, mcpserver.ServerTool{Tool: tool, Handler: s.handleTool})
+	for name := range s.registry.local.Tools {
+		offered = append(offered, mcpserver.ServerTool{Tool: s.listed(s.registry.local, name), Handler: s.handleTool})
 	}
 	server.AddTools(offered...)
 	s.addResources(server, hooks)

@@ -15,7 +15,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mark3labs/mcp-go/mcp"
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
@@ -60,7 +59,7 @@ type Server struct {
 	vaults map[string]*servedVault
 	// registry is that of any one vault. It answers for all that is the same in each: tools, vaults and rates.
 	registry *registry
-	listings map[*grant]func() map[string]mcp.Tool
+	listings sync.Map // of listing to mcp.Tool
 	mcp      func() *mcpserver.MCPServer
 
 	// Every call holds running for reading, so that Close can wait for them.
@@ -105,7 +104,6 @@ func newServer(config Config, options Options, folders folders) (_ *Server, err 
 	if err := s.addVaults(); err != nil {
 		return nil, err
 	}
-	s.prepareListings()
 	s.lifetime, s.stop = context.WithCancel(context.Background())
 	s.mcp = sync.OnceValue(s.newMCP)
 	return s, nil

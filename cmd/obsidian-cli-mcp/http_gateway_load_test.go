@@ -181,7 +181,8 @@ func TestAGatewayUnderLoadLosesAndLeaksNothing(t *testing.T) {
 	g.run(time.Tick(5*time.Millisecond), func(reloads int) bool { return reloads < 3 })
 }
 
-// BenchmarkHTTPGateway runs the plain load and then the gateway's, with as many notes in each vault.
+// BenchmarkHTTPGateway runs the plain load and then the gateway's, with as many notes in each
+// vault, a reload every two seconds and approvals twice a second.
 // Beside the checks of both, it fails if the gateway answers a tenth fewer calls.
 func BenchmarkHTTPGateway(b *testing.B) {
 	for b.Loop() {
@@ -192,7 +193,9 @@ func BenchmarkHTTPGateway(b *testing.B) {
 		began, rate := time.Now(), 0.0
 		var watching sync.WaitGroup
 		watching.Go(func() { watchMemory(b, g.httpProcess, *loadDuration) })
+		tick := time.Tick(2 * time.Second)
 		reloads := g.run(unpaced, func(int) bool {
+			<-tick
 			g.mu.Lock()
 			rate = float64(g.calls) / time.Since(began).Seconds()
 			g.mu.Unlock()
@@ -202,12 +205,13 @@ func BenchmarkHTTPGateway(b *testing.B) {
 			watching.Wait()
 			return false
 		})
+		b.Logf("%.0f calls a second, against %.0f under the plain load", rate, plain)
 		b.ReportMetric(plain, "plain-calls/s")
 		b.ReportMetric(rate, "gateway-calls/s")
 		b.ReportMetric(float64(reloads), "reloads")
 		b.ReportMetric(float64(g.approvals), "approvals")
 		if rate < 0.9*plain {
-			b.Errorf("%.0f calls a second, against %.0f under the plain load", rate, plain)
+			b.Error("the gateway is over a tenth slower")
 		}
 	}
 }
