@@ -132,7 +132,7 @@ func (l Lane) WithBullet(content string) string {
 		if top == nil && line.leaf.kind == heading {
 			break
 		}
-		if top.is(listItem) && isBullet(l.bullet) && isBullet(content[top.marker.Start]) {
+		if top.is(listItem) && isBullet(l.bullet) && top.marker.Start >= line.Start {
 			splices = append(splices, Splice{top.marker, string(l.bullet)})
 		}
 	}

@@ -48,7 +48,7 @@ func (l *NameList) Near(name string) []string {
 	}
 	var near []suggestion
 	wanted := spell(name)
-	tolerance := min(max(2, wanted.length/4), 4, wanted.length/2)
+	tolerance := min(max(1, wanted.length/4), 4, wanted.length/2)
 	for i := range l.names {
 		if distance := wanted.distance(&l.names[i].spelling, tolerance); distance <= tolerance {
 			near = append(near, suggestion{l.names[i].meaning, distance})
@@ -70,6 +70,9 @@ func (s *spelling) distance(other *spelling, tolerance int) int {
 	missing, extra := bits.OnesCount64(s.letters&^other.letters), bits.OnesCount64(other.letters&^s.letters)
 	if max(missing, extra, s.length-other.length, other.length-s.length) <= tolerance && s.digits == other.digits {
 		distance = levenshtein.ComputeDistance(s.folded, other.folded)
+		if distance == 2 && s.letters == other.letters && s.length == other.length { // two letters have swapped
+			distance = 1
+		}
 	}
 	if missing == 0 && s.length > 2 && strings.Contains(other.folded, s.folded) {
 		distance = min(distance, tolerance)

@@ -35,7 +35,7 @@ func TestOnlyNearMissesAreSuggested(t *testing.T) {
 	}
 	for name, want := range map[string][]string{
 		"plna": {"Plan"}, "PLAN": {"Plan", "Project plan"}, "Budjet": {"Budget"}, "2027.01.03": {"2027-01-03"},
-		"2027-01-04": nil, "Dog": nil, "Meeting": nil,
+		"2027-01-04": nil, "Dog": nil, "Coal": nil, "Meeting": nil,
 	} {
 		if got := names.Near(name); !slices.Equal(got, want) {
 			t.Errorf("%q: got %q, want %q", name, got, want)

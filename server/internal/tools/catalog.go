@@ -72,6 +72,7 @@ func All() []*Tool {
 		linkRetarget.tool(),
 		noteMerge.tool(),
 		noteExtract.tool(),
+		taskMove.tool(),
 		baseWrite.tool(),
 		trashList.tool(),
 		trashRestore.tool(),

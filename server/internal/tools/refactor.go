@@ -116,7 +116,7 @@ func editEach(d *Draft, files []*vault.File, edit func(file *vault.File, text st
 // setEdited stores an edit's result, or names the file in its error.
 func setEdited(file *vault.File, text string, err error) error {
 	if err != nil {
-		return fault.InvalidArgument.Errorf("in %q: %w", file.Path(), err)
+		return inFile(file.Path(), err)
 	}
 	return file.SetText(text)
 }
