@@ -48,6 +48,16 @@ var prompts = []prompt{
 		},
 	},
 	{
+		name: "weekly_review", doc: "Write the review of a week from its daily notes and finished tasks.",
+		argument: "date", argumentDoc: "Its last day; by default today",
+		tools: []string{"note_read", "tasks_list", "daily_append"}, text: weeklyReview,
+	},
+	{
+		name: "tidy_vault", doc: "Find broken links and stray spellings of properties, and propose repairs.",
+		argument: "folder", argumentDoc: "Only this folder",
+		tools: []string{"unresolved_links", "link_retarget", "vault_properties", "property_rename", "batch_apply"}, text: tidyVault,
+	},
+	{
 		name: "tidy_links", doc: "Find a note's broken and missing links, and propose repairs.",
 		argument: "path", argumentDoc: "The note", required: true,
 		tools: []string{"note_read", "outlinks_get", "vault_search"},
@@ -56,6 +66,27 @@ var prompts = []prompt{
 			return fmt.Sprintf(`Tidy the links of the note %q. Read it (note_read) and list its links (outlinks_get). For each link with no path, look for the note that was meant (vault_search). Also find notes that it mentions without linking. Show me each repair as a dry run, and make it only once I agree.`, path), err
 		},
 	},
+}
+
+func weeklyReview(_ context.Context, _ *vault.View, date string) (string, error) {
+	last, err := tools.ParseDay(date)
+	day := func(offset int) string { return last.AddDate(0, 0, offset).Format(time.DateOnly) }
+	return fmt.Sprintf(`Write my review of the week from %[1]s to %[2]s. `+
+		`Read its daily notes (note_read with date %[1]q and until %[2]q), `+
+		`and list the tasks that I finished (tasks_list with doneAfter %[3]q and doneBefore %[4]q). `+
+		`Sum up what happened, what got done and what carries over, with links to the notes. `+
+		`Show me the text, and once I agree add it to the weekly note (daily_append with period "week" and date %[2]q).`,
+		day(-6), day(0), day(-7), day(1)), err
+}
+
+func tidyVault(ctx context.Context, view *vault.View, name string) (string, error) {
+	folder, err := view.Folder(ctx, name)
+	return fmt.Sprintf(`Tidy the folder %[1]q of my vault. `+
+		`List its broken links (unresolved_links with subpaths true and folder %[1]q), and for each that has a fitting `+
+		`suggestion propose a link_retarget; one without may be a note that I have yet to write. `+
+		`List its properties (vault_properties with folder %[1]q). Propose a property_rename for names that mean the same, `+
+		`and for a property whose values (vault_properties with name) are spelt in several ways, one spelling. `+
+		`Show me all of it as one dry run of batch_apply, and make it only once I agree.`, cmp.Or(folder, "/")), err
 }
 
 func (p prompt) allowedBy(granted *grant) bool {

@@ -77,6 +77,8 @@ func TestPromptsNameTheToolsAndQuoteNoNote(t *testing.T) {
 		{"daily_review", "date", "soon", "invalid_argument: "},
 		{"weekly_task_review", "folder", "work", `folder \"Work\"`},
 		{"weekly_task_review", "folder", "Play", "not_found: "},
+		{"weekly_review", "date", "2027-01-31", `date \"2027-01-25\" and until \"2027-01-31\"`},
+		{"tidy_vault", "folder", "work", `folder \"Work\"`},
 		{"tidy_links", "path", "[[plan]]", `\"Work/Plan.md\"`},
 		{"tidy_links", "path", "", "invalid_argument: "},
 	} {
@@ -96,7 +98,7 @@ func TestResourcesAndPromptsNeedTheirTools(t *testing.T) {
 		return slices.Concat(listedNames(v, "resources/templates/list", "resourceTemplates"), listedNames(v, "prompts/list", "prompts"))
 	}
 	ann := v.As("ann", "p")
-	if got := fmt.Sprint(offered(ann), offered(v)); got != "[canvas weekly_task_review] [canvas note daily_review tidy_links weekly_task_review]" {
+	if got := fmt.Sprint(offered(ann), offered(v)); got != "[canvas tidy_vault weekly_task_review] [canvas note daily_review tidy_links tidy_vault weekly_review weekly_task_review]" {
 		t.Error(got)
 	}
 	for method, params := range map[string]vaulttest.Args{
