@@ -67,7 +67,7 @@ var walkCases = map[string][]string{
 		`{"query":"budget"}`, `{"query":"zebra"}`, `{"query":"budget","limit":1,"sort":"modified"}`, `{"query":"what is the zebra budjet"}`, `{"query":"tag:#work"}`,
 		`{"query":"/zeb|budg/"}`, `{"query":"-nothing","properties":["zebra"]}`, `{"query":"[status]"}`, `{"query":"path:Private OR task:call"}`, `{"query":"budget","folder":"$FOLDER"}`,
 	},
-	"note_read":                 {`{"path":"$NOTE"}`, `{"path":"$NOTE","outline":true}`, `{"date":"2020-01-01"}`},
+	"note_read":                 {`{"paths":["Work/Loner","$NOTE"]}`, `{"date":"2020-01-01","until":"2020-02-01"}`, `{"path":"$NOTE"}`, `{"path":"$NOTE","outline":true}`, `{"date":"2020-01-01"}`},
 	"note_list":                 {`{"extension":"*","properties":["status"]}`, `{"tag":"zebra"}`, `{"recursive":false}`, `{"folders":true}`, `{"folder":"$FOLDER"}`},
 	"vault_tags":                {`{}`, `{"prefix":"z"}`, `{"path":"$NOTE"}`, `{"folder":"$FOLDER"}`},
 	"unresolved_links":          {`{}`, `{"subpaths":true}`, `{"folder":"$FOLDER"}`},
@@ -123,6 +123,8 @@ var walkCases = map[string][]string{
 
 	"vault_properties": {`{}`, `{"name":"status"}`, `{"name":"zebra"}`, `{"folder":"$FOLDER"}`},
 	"base_write":       {`{"path":"$FOLDER/All","content":"views: [{type: table}]"}`},
+	"property_rename":  {`{"from":"status","to":"zebra"}`, `{"from":"zebra","to":"x"}`, `{"from":"status","to":"x","folder":"$FOLDER"}`},
+	"task_move":        {`{"path":"$NOTE","match":"call","to":"Work/Loner"}`, `{"path":"Work/Plan","match":"call","to":"$NOTE"}`},
 	"vault_replace":    {`{"find":"budget","content":"x","folder":"$FOLDER"}`, `{"find":"zebra","content":"x"}`, `{"find":"Go(als)","regex":true,"content":"$1","query":"call Ann"}`},
 	"link_retarget":    {`{"from":"$NOTE","to":"Work/Loner"}`, `{"from":"Okapi","to":"$NOTE"}`},
 	"note_merge":       {`{"path":"$NOTE","into":"Work/Loner"}`, `{"path":"Work/Loner","into":"$NOTE"}`},
