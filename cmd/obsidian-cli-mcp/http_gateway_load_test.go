@@ -68,6 +68,10 @@ func startGateway(t testing.TB, notes int) *gateway {
 	}
 	site.write("remote.yaml", gatewaySettings(0))
 	g.httpProcess = site.start("OBSIDIAN_MCP_VAULT=", "HOME="+site.path("home"))
+	for id := range gatewayVaults { // so that each is indexed before the clock starts
+		g.call(g.tokens[id], "vault_search", `{"query":"topic0"}`)
+		g.calls++
+	}
 	return g
 }
 

@@ -48,10 +48,12 @@ func (q *Queue) Hold(ctx context.Context, item *Item, arguments []byte, plan *va
 	proposal := &Proposal{Arguments: string(arguments), Warnings: plan.Warnings()}
 	for _, edit := range plan.Edits() {
 		proposal.Edits = append(proposal.Edits, describe(edit))
-		if item.TotalFiles++; item.TotalFiles <= namedFiles {
-			item.Files = append(item.Files, edit.Path)
+		if edit.From != "" {
+			item.Files = append(item.Files, edit.From)
 		}
+		item.Files = append(item.Files, edit.Path)
 	}
+	item.TotalFiles, item.Files = len(item.Files), item.Files[:min(len(item.Files), namedFiles)]
 	item.Version, item.State, item.ID = formatVersion, Pending, strings.ToLower(rand.Text()[:idLength])
 	data, err := encode(item, proposal)
 	if err != nil {

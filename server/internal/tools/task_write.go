@@ -20,23 +20,23 @@ type taskFields struct {
 	Priority  *string `json:"priority,omitzero" doc:"highest, high, medium, none, low or lowest"`
 }
 
-func (f taskFields) change(text *string) (change task.Change, err error) {
+func (f taskFields) change(d *Draft, text *string) (change task.Change, err error) {
 	change = task.Change{Text: text, Priority: f.Priority}
-	if change.Due, err = taskDate(f.Due); err == nil {
-		change.Scheduled, err = taskDate(f.Scheduled)
+	if change.Due, err = taskDate(d, f.Due); err == nil {
+		change.Scheduled, err = taskDate(d, f.Scheduled)
 	}
 	return change, err
 }
 
 // taskDate puts a date in ISO form. Absent and empty ones stay so.
-func taskDate(date *string) (*string, error) {
+func taskDate(d *Draft, date *string) (*string, error) {
 	if date == nil {
 		return nil, nil
 	}
 	if strings.TrimSpace(*date) == "" {
 		return new(""), nil
 	}
-	day, err := ParseDay(*date)
+	day, err := d.parseDay(*date)
 	return new(day.Format(time.DateOnly)), err
 }
 
@@ -60,7 +60,7 @@ var taskCreate = EditWith[taskCreateInput, taskPlace]{
 	Doc:    "Add a task in the Tasks plugin's notation, and return its line.",
 	Traits: Traits{Presets: Full | SafeLocal},
 	Plan: func(ctx context.Context, d *Draft, in taskCreateInput) (place taskPlace, err error) {
-		change, err := in.change(&in.Text)
+		change, err := in.change(d, &in.Text)
 		if err != nil {
 			return place, err
 		}
@@ -80,7 +80,7 @@ var taskCreate = EditWith[taskCreateInput, taskPlace]{
 		if err != nil {
 			return place, err
 		}
-		placed, err := rules.Add(note.Text(), task.New{Change: change, Tags: in.Tags, Heading: in.Heading}, time.Now())
+		placed, err := rules.Add(note.Text(), task.New{Change: change, Tags: in.Tags, Heading: in.Heading}, d.Now())
 		if err != nil {
 			return place, noteFault(err)
 		}
@@ -110,7 +110,7 @@ var taskUpdate = EditWith[taskUpdateInput, taskUpdateResult]{
 	Hints:  Hints{Destructive: true},
 	Traits: Traits{Presets: Full | SafeLocal},
 	Plan: func(ctx context.Context, d *Draft, in taskUpdateInput) (result taskUpdateResult, err error) {
-		change, err := in.checkedChange()
+		change, err := in.checkedChange(d)
 		if err != nil {
 			return result, err
 		}
@@ -130,7 +130,7 @@ var taskUpdate = EditWith[taskUpdateInput, taskUpdateResult]{
 		if in.Status == "done" && rules.Governs(found.Span.In(doc.Text)) {
 			change.Status = rules.DoneSymbol()
 		}
-		update, err := rules.Update(doc, found, change, time.Now())
+		update, err := rules.Update(doc, found, change, d.Now())
 		if err != nil {
 			return result, noteFault(err)
 		}
@@ -141,8 +141,8 @@ var taskUpdate = EditWith[taskUpdateInput, taskUpdateResult]{
 	},
 }
 
-func (in taskUpdateInput) checkedChange() (task.Change, error) {
-	change, err := in.change(in.Text)
+func (in taskUpdateInput) checkedChange(d *Draft) (task.Change, error) {
+	change, err := in.change(d, in.Text)
 	if err != nil {
 		return change, err
 	}
