@@ -1,18 +1,45 @@
 package tools
 
 import (
+	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/evaluate"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 )
 
 type baseQueryInput struct {
-	Path string `json:"path" doc:"A .base file, or its name as in a wikilink"`
+	Path string `json:"path" doc:"A .base file or its name; Books.base#View picks a view"`
 	View string `json:"view,omitzero" doc:"A view's name; default the first"`
 	This string `json:"this,omitzero" doc:"The note that embeds the base, for filters that use this"`
 	Paging
+}
+
+// splitView takes the view out of a path written as in an embed.
+func (in *baseQueryInput) splitView() error {
+	file, view := splitBaseView(in.Path)
+	if view != "" && in.View != "" && !strings.EqualFold(view, in.View) {
+		return fault.InvalidArgument.Errorf("path names the view %.80q, and view names %.80q; give only one", view, in.View)
+	}
+	in.Path, in.View = file, cmp.Or(in.View, view)
+	return nil
+}
+
+// splitBaseView reads "Books.base#View" and "![[Books.base#View]]". A '#' before ".base" is part of the name.
+func splitBaseView(name string) (file, view string) {
+	if file, view = vault.SplitWikilink(name); view != "" {
+		return file, view
+	}
+	for at := range len(name) {
+		if name[at] == '#' && format.Extension(name[:at]) == format.Base {
+			return name[:at], strings.TrimSpace(name[at+1:])
+		}
+	}
+	return name, ""
 }
 
 type baseResult struct {
@@ -28,6 +55,9 @@ var baseQuery = Read[baseQueryInput, baseResult]{
 	Run: func(ctx context.Context, c *Call, in baseQueryInput) (baseResult, error) {
 		window, err := in.window(defaultLimit)
 		if err != nil {
+			return baseResult{}, err
+		}
+		if err := in.splitView(); err != nil {
 			return baseResult{}, err
 		}
 		source, err := c.Read(ctx, in.Path, vault.Base)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
@@ -122,12 +123,31 @@ var graphQuery = Read[graphQueryInput, graphQueryResult]{
 			nodes, err = in.nodes(ctx, v)
 			return err
 		})
+		if err == nil && in.Kind != "path" {
+			nodes, warnings, err = withoutExcluded(ctx, c, nodes, warnings)
+		}
 		if in.Kind == "path" && len(nodes) == 0 {
 			warnings = append(warnings, fmt.Sprintf("no chain of links within the depth joins %q and %q", in.Path, in.To))
 		}
 		result.Nodes, result.Page = paginateAll(c, window, nodes, warnings)
 		return result, err
 	},
+}
+
+// withoutExcluded leaves the vault's Excluded files out of the graph, as Obsidian does.
+func withoutExcluded(ctx context.Context, c *Call, nodes []index.Node, warnings []string) ([]index.Node, []string, error) {
+	filters, err := c.ExcludedFiles(ctx)
+	if fault.Is(err, fault.Conflict) {
+		return nodes, append(warnings, "excluded files are listed too: "+fault.From(err).Cause.Error()), nil
+	}
+	excluded := index.Excluding(filters)
+	nodes = slices.DeleteFunc(nodes, func(node index.Node) (covered bool) {
+		if err == nil {
+			covered, err = excluded(node.Path)
+		}
+		return covered
+	})
+	return nodes, warnings, err
 }
 
 // resolve checks that the kind has just the files it needs, and finds them.

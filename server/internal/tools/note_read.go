@@ -24,7 +24,10 @@ type noteReadInput struct {
 	StartLine int    `json:"startLine,omitzero" min:"1"`
 	EndLine   int    `json:"endLine,omitzero" min:"1"`
 	Outline   bool   `json:"outline,omitzero" doc:"Headings instead of text"`
+	Render    bool   `json:"render,omitzero" doc:"As a reader sees it: embeds and queries expanded"`
 	Cursor    string `json:"cursor,omitzero" doc:"The last nextCursor"`
+
+	rendering *rendering
 }
 
 type noteReadResult struct {
@@ -38,6 +41,7 @@ type noteReadResult struct {
 	TotalLines int                 `json:"totalLines"`
 	Headings   []outlineHeading    `json:"headings,omitzero"`
 	manyNotes
+	renderMark
 	NextCursor string   `json:"nextCursor,omitzero"`
 	Warnings   []string `json:"warnings,omitzero"`
 }
@@ -55,6 +59,11 @@ var noteRead = Read[noteReadInput, noteReadResult]{
 	Run: func(ctx context.Context, c *Call, in noteReadInput) (noteReadResult, error) {
 		if count(in.Heading != "", in.Block != "", in.StartLine+in.EndLine > 0, in.Outline) > 1 {
 			return noteReadResult{}, fault.InvalidArgument.Errorf("give only one of heading, block, startLine with endLine, and outline")
+		}
+		if in.Render {
+			if err := in.startRendering(c); err != nil {
+				return noteReadResult{}, err
+			}
 		}
 		if in.Paths != nil || in.Until != "" {
 			return in.readMany(ctx, c)
@@ -90,11 +99,15 @@ func (in noteReadInput) present(ctx context.Context, c *Call, note vault.Text) (
 		result.Properties = nil
 		result.Warnings = append(result.Warnings, "the properties are too large to repeat here; they are at the start of the note's text")
 	}
+	result.hintAtRender(c, doc, in)
 	const lineNumberBytes = 24
 	room := c.ResultBytes - sizeOf(result) - lineNumberBytes
-	if in.Outline {
+	switch {
+	case in.Outline:
 		err = result.addOutline(doc, in.Cursor, room)
-	} else {
+	case in.Render:
+		err = result.addRendered(ctx, note, doc, in, room)
+	default:
 		err = result.addText(doc, in, room)
 	}
 	return result, err
@@ -110,8 +123,9 @@ func (in noteReadInput) read(ctx context.Context, c *Call) (vault.Text, error) {
 	case in.Period != "":
 		return vault.Text{}, fault.InvalidArgument.Errorf("period goes with date; leave it out when giving path")
 	}
-	if target, _ := vault.SplitWikilink(in.Path); format.Extension(target) == format.Base {
-		return c.Read(ctx, in.Path, vault.Base)
+	file, _ := splitBaseView(in.Path)
+	if target, _ := vault.SplitWikilink(file); format.Extension(target) == format.Base {
+		return c.Read(ctx, file, vault.Base)
 	}
 	return c.Read(ctx, in.Path, vault.Note)
 }

@@ -26,17 +26,26 @@ type readNote struct {
 	Continues bool `json:"continues,omitzero"`
 }
 
-// MarshalJSON leaves the fields of one note out of a result for many.
+// MarshalJSON leaves the fields of one note out of a result for many, and line numbers out of a rendered one.
 func (r noteReadResult) MarshalJSON() ([]byte, error) {
+	type oneNote noteReadResult
+	if r.Notes == nil && r.Rendered {
+		return encode(struct {
+			oneNote
+			StartLine  *int `json:"startLine,omitzero"`
+			EndLine    *int `json:"endLine,omitzero"`
+			TotalLines *int `json:"totalLines,omitzero"`
+		}{oneNote: oneNote(r)})
+	}
 	if r.Notes == nil {
-		type oneNote noteReadResult
 		return encode(oneNote(r))
 	}
 	return encode(struct {
 		manyNotes
+		renderMark
 		NextCursor string   `json:"nextCursor,omitzero"`
 		Warnings   []string `json:"warnings,omitzero"`
-	}{r.manyNotes, r.NextCursor, r.Warnings})
+	}{r.manyNotes, r.renderMark, r.NextCursor, r.Warnings})
 }
 
 // names returns the notes that a call for many asks for.
@@ -68,6 +77,9 @@ func (in noteReadInput) readMany(ctx context.Context, c *Call) (result noteReadR
 	}
 	const framing = 320
 	result.Notes, result.Missing = []readNote{}, []string{}
+	if in.Render {
+		result.renderMark = renderMark{true, renderNotice}
+	}
 	result.Warnings = leading(c.SettingsWarnings(), c.ResultBytes/8)
 	room := c.ResultBytes - sizeOf(result) - framing
 	grant := *c.Grant

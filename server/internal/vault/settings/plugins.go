@@ -26,6 +26,14 @@ func (s *Settings) Enabled(ctx context.Context, id string) (bool, error) {
 	return slices.Contains(ids, id), err
 }
 
+// MayBeEnabled is Enabled, but true as well for a vault that has no list of
+// plugins at all, as a copy that was made without its settings has none.
+func (s *Settings) MayBeEnabled(ctx context.Context, id string) (bool, error) {
+	enabled, err := s.Enabled(ctx, id)
+	_, listed := s.raw[pluginsFile]
+	return enabled || err == nil && !listed, err
+}
+
 // plugin reads an enabled plugin's settings over the defaults in into.
 func (s *Settings) plugin(ctx context.Context, id string, into any) (enabled bool, err error) {
 	if enabled, err = s.Enabled(ctx, id); !enabled {

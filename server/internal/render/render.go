@@ -1,0 +1,204 @@
+// Package render shows a note as its reader sees it: embeds in place, queries
+// replaced by their results, and no comments. The result is Markdown again.
+//
+// A note is cut into pieces, each of which is copied, dropped or replaced. A
+// piece that cannot be replaced stays as it was written, with a warning, and
+// spoils no other. All that is shown comes through the caller's view, so an
+// embed of a hidden note is an embed of a missing one.
+//
+// One Renderer has one budget, of time, bytes and embeds, for all that a call
+// renders. Once that is spent, the remaining pieces stay as written.
+package render
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/evaluate"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+)
+
+// The budget.
+const (
+	maxDepth   = 10
+	maxEmbeds  = 2000
+	maxBytes   = 1 << 20 // that embeds and queries add
+	maxScanned = 8 << 20 // of the notes that are embedded, of which a part may be all that is shown
+	maxRows    = 500     // of one query
+	maxTime    = 4 * time.Second
+
+	maxWarnings = 20
+)
+
+// Renderer renders notes for one call.
+type Renderer struct {
+	view    *vault.View
+	session *evaluate.Session
+	queries bool
+
+	deadline               time.Time // zero until the index is first needed
+	bytes, embeds, scanned int
+	spent                  bool
+
+	notes    map[string]*note
+	open     []part // those being rendered, outermost first
+	warnings []string
+}
+
+// New returns a renderer for which it is now. Queries list notes, so they are run only if mayList.
+func New(view *vault.View, now time.Time, mayList bool) *Renderer {
+	return &Renderer{view: view, session: evaluate.New(view, now), queries: mayList, notes: map[string]*note{}}
+}
+
+// note is a scanned note.
+type note struct {
+	path string
+	*markdown.Doc
+	code markdown.Code
+}
+
+func newNote(path, text string) *note {
+	doc, code := markdown.FindCode(text)
+	return &note{path, doc, code}
+}
+
+// part is what is shown of a note. hidden, within it, is left out.
+type part struct {
+	*note
+	shown, hidden markdown.Span
+}
+
+// Note renders a span of a note, less its properties. It fails only if the call has ended, or the vault cannot be read.
+func (r *Renderer) Note(ctx context.Context, source vault.Text, span markdown.Span) (text string, warnings []string, err error) {
+	r.warnings = nil
+	top := newNote(source.Path, source.Text)
+	r.notes[top.path] = top
+	if top.FrontmatterError() == nil {
+		span.Start = min(max(span.Start, top.Body), span.End)
+	}
+	text, err = r.render(ctx, part{note: top, shown: span})
+	return text, slices.Concat(r.warnings, r.view.SettingsWarnings()), err
+}
+
+// Base renders a view of a .base file, as when it is open by itself.
+func (r *Renderer) Base(ctx context.Context, source vault.Text, view string) (text string, warnings []string, err error) {
+	r.warnings = nil
+	if !r.queries {
+		return source.Text, []string{errMayNotList.Error()}, nil
+	}
+	text, err = r.runQuery(ctx, evaluate.Query{Language: evaluate.Base, Source: source.Text, Base: source.Path, View: view})
+	return text + "\n", r.warnings, err
+}
+
+func (r *Renderer) render(ctx context.Context, p part) (string, error) {
+	r.open = append(r.open, p)
+	defer func() { r.open = r.open[:len(r.open)-1] }()
+	if p.HasPayload() && p.shown.Start <= p.Payload.Start {
+		p.shown.End = min(p.shown.End, p.Payload.Start)
+	}
+	pieces, err := r.pieces(ctx, p)
+	if err != nil {
+		return "", err
+	}
+	out := page{source: p.Text, at: p.shown.Start, end: p.shown.End}
+	for _, piece := range pieces {
+		switch {
+		case piece.End <= out.at || piece.Start < out.at && piece.show != nil: // within a comment
+		case piece.show == nil:
+			out.drop(piece.Span)
+		case !r.spent:
+			if err := r.replace(ctx, &out, p.note, piece); err != nil {
+				return "", err
+			}
+		}
+	}
+	return out.finish(), nil
+}
+
+// errAsWritten is for a piece that is rightly shown as it is, such as a picture.
+var errAsWritten = errors.New("shown as written")
+
+// replace puts what a piece shows in its place, or warns of why it cannot.
+func (r *Renderer) replace(ctx context.Context, out *page, in *note, piece piece) error {
+	before := r.bytes
+	shown, err := piece.show(ctx)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(err, errAsWritten):
+	case errors.Is(err, context.DeadlineExceeded):
+		r.stop(fmt.Sprintf("after %v", maxTime))
+	case err != nil:
+		r.warn("%q, line %d: %s stays as written: %.300s", in.path, piece.line, piece.name, fault.From(err).Cause)
+	default:
+		// What the pieces within it have paid is paid again here, with the indent that they gain.
+		written, whole := out.put(piece.Span, shown, maxBytes-before)
+		if r.bytes = before + written; !whole {
+			r.stop(fmt.Sprintf("at %d MiB", maxBytes>>20))
+		}
+	}
+	return nil
+}
+
+// limited waits for the index, which is not the note's fault, and then gives ctx the call's deadline.
+func (r *Renderer) limited(ctx context.Context) (context.Context, context.CancelFunc, error) {
+	if r.deadline.IsZero() {
+		if _, err := r.view.Query(ctx, func(*index.View) error { return nil }); err != nil {
+			return nil, nil, err
+		}
+		r.deadline = time.Now().Add(maxTime)
+	}
+	if time.Now().After(r.deadline) {
+		return nil, nil, context.DeadlineExceeded
+	}
+	limited, cancel := context.WithDeadline(ctx, r.deadline)
+	return limited, cancel, nil
+}
+
+func (r *Renderer) stop(when string) {
+	if !r.spent {
+		r.warnings = slices.Insert(r.warnings, 0, "rendering stopped "+when+", and the embeds and queries after that stay as written; "+
+			"render one heading at a time, or read those notes by themselves")
+	}
+	r.spent = true
+}
+
+func (r *Renderer) warn(format string, args ...any) {
+	switch warning := fmt.Sprintf(format, args...); {
+	case slices.Contains(r.warnings, warning):
+	case len(r.warnings) < maxWarnings:
+		r.warnings = append(r.warnings, warning)
+	case len(r.warnings) == maxWarnings:
+		r.warnings = append(r.warnings, "there are more such warnings")
+	}
+}
+
+// Offers reports whether rendering would replace anything in a span of a note.
+// It reads no settings, and scans the note again only if that may hold a query.
+func Offers(doc *markdown.Doc, span markdown.Span, mayList bool) bool {
+	within := func(piece markdown.Span) bool { return span.Start <= piece.Start && piece.End <= span.End }
+	for _, link := range doc.Links {
+		kind := format.Extension(link.Target)
+		shown := !format.Known(link.Target) || kind == format.Note || kind == format.Base && mayList
+		if link.Embed && !link.InProperty && shown && within(link.Span) {
+			return true
+		}
+	}
+	if !mayList || !(format.Queries{InlinePrefix: sureInlinePrefix}).MayHold(span.In(doc.Text)) {
+		return false
+	}
+	_, code := markdown.FindCode(doc.Text)
+	return slices.ContainsFunc(code.Blocks, func(block markdown.Snippet) bool {
+		return blockLanguages[block.Language] != (blockLanguage{}) && within(block.Span)
+	}) || slices.ContainsFunc(code.Spans, func(inline markdown.Snippet) bool {
+		return strings.HasPrefix(inline.Source, sureInlinePrefix) && within(inline.Span)
+	})
+}
