@@ -34,6 +34,7 @@ var hiddenFiles = vaulttest.Files{
 	"Plan.md": secret, "Private/Diary.md": secret, "Private/Brief.md": secret, "Private/Twin.md": secret, "Private/TWIN.md": secret,
 	"Work/Sub/Pay.secret.md": secret, "Work/Sub/Drafts/Memo.md": secret, "Work/Trash/Old.md": secret,
 	"Clients/Acme/Pay/Rates.md": secret, "Clients/Bank/Deal.md": secret,
+	"Private/pay.csv":   "zebra\n1\n",
 	"Private/Broken.md": "---\n: [\n---\n", "Private/pic.gif": onePixel, "Private/Map.canvas": twoCards, "Private/All.base": everyRow,
 }
 
@@ -63,6 +64,14 @@ var hiddenLinks = map[string]string{"Work/Peek.md": "../Private/Diary.md", "Work
 
 // walkCases must name every tool.
 var walkCases = map[string][]string{
+	"vault_query": {
+		`{"query":"TABLE file.inlinks, file.outlinks, file.outlinks.status, file.tags, zebra"}`, `{"query":"TASK GROUP BY file.link"}`,
+		`{"query":"LIST status - 1"}`, `{"query":"LIST length(rows) FROM #zebra OR -#work GROUP BY 1"}`, `{"query":"LIST FROM \"$FOLDER\""}`,
+		`{"query":"LIST FROM [[$NOTE]] OR outgoing([[$NOTE]])"}`, `{"query":"LIST FROM \"$NOTE\""}`, `{"query":"= this.file.inlinks","this":"$NOTE"}`,
+		`{"query":"= [link(\"$NOTE\"), link(\"$NOTE\").status, date(link(\"$NOTE\"))]"}`,
+		`{"query":"LIST zebra FROM csv(\"Private/pay.csv\")"}`, `{"query":"LIST zebra FROM csv(\"Door/pay.csv\")","this":"Work/Plan"}`,
+		`{"query":"views: [{order: [file.backlinks, file.links]}]","language":"base"}`,
+	},
 	"vault_search": {
 		`{"query":"budget"}`, `{"query":"zebra"}`, `{"query":"budget","limit":1,"sort":"modified"}`, `{"query":"what is the zebra budjet"}`, `{"query":"tag:#work"}`,
 		`{"query":"/zeb|budg/"}`, `{"query":"-nothing","properties":["zebra"]}`, `{"query":"[status]"}`, `{"query":"path:Private OR task:call"}`, `{"query":"budget","folder":"$FOLDER"}`,

@@ -62,6 +62,7 @@ func All() []*Tool {
 		graphQuery.tool(),
 
 		baseQuery.tool(),
+		vaultQuery.tool(),
 
 		tagRename.tool(),
 		headingRename.tool(),
