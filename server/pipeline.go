@@ -132,7 +132,8 @@ func (s *Server) permit(w *work, name string) (*tools.Tool, error) {
 	case s.registry.all[name] != nil:
 		return nil, fault.Denied.Errorf("the tool %s is not enabled for this caller; see preset and tools in the settings", name)
 	}
-	return nil, fault.NotFound.Errorf("there is no tool %.60q; did you mean %q?", name, fault.Nearest(name, slices.Sorted(maps.Keys(w.grant.Tools))))
+	return nil, fault.NotFound.Errorf("there is no tool %.60q%s", name,
+		fault.DidYouMean(name, slices.Sorted(maps.Keys(w.grant.Tools)), "; tools/list names those that there are"))
 }
 
 // run checks the arguments and runs a permitted tool on the caller's view of the vault.

@@ -142,7 +142,8 @@ func (r *registry) adjust(key string, set toolSet, rules policy.Tools) (toolSet,
 	for list, names := range map[string][]string{"allow": rules.Allow, "enable": rules.Enable, "deny": rules.Deny} {
 		for _, name := range names {
 			if r.all[name] == nil {
-				return nil, fmt.Errorf("%stools.%s: there is no tool %q; did you mean %q?", key, list, name, fault.Nearest(name, slices.Sorted(maps.Keys(r.all))))
+				return nil, fmt.Errorf("%stools.%s: there is no tool %q%s", key, list, name,
+					fault.DidYouMean(name, slices.Sorted(maps.Keys(r.all)), "; docs/tools.md lists them"))
 			}
 		}
 	}

@@ -108,7 +108,7 @@ func oneOf(key, value string, choices ...string) error {
 	if slices.Contains(choices, value) {
 		return nil
 	}
-	return fmt.Errorf("%s: unknown value %q; did you mean %q? The choices are %s", key, value, fault.Nearest(value, choices), strings.Join(choices, ", "))
+	return fmt.Errorf("%s: unknown value %q%s The choices are %s", key, value, fault.DidYouMean(value, choices, "."), strings.Join(choices, ", "))
 }
 
 func atLeast[N ~int | ~int64](key string, value, least N) error {

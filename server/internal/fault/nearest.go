@@ -1,7 +1,9 @@
 package fault
 
 import (
+	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -9,19 +11,24 @@ import (
 // longestName bounds the work that a caller's misspelling can cause.
 const longestName = 200
 
-// Nearest returns the choice that is spelt most like name, or "" if there is none.
-func Nearest(name string, choices []string) string {
+// DidYouMean returns `; did you mean "x"?` if one of the choices is a near miss for name, and else otherwise.
+func DidYouMean(name string, choices []string, otherwise string) string {
 	name = strings.ToLower(name[:min(len(name), longestName)])
-	best, bestDistance := "", 0
+	length := utf8.RuneCountInString(name)
+	tolerance := min(max(2, length/4), 4, length/2)
+	best, bestDistance := "", tolerance+1
 	for _, choice := range choices {
 		lower := strings.ToLower(choice)
 		distance := levenshtein.ComputeDistance(name, lower)
-		if len(name) > 2 && (strings.Contains(lower, name) || strings.Contains(name, lower)) {
-			distance = min(distance, 2) // "file_path" means "path"
+		if min(len(name), len(lower)) > 3 && (strings.Contains(lower, name) || strings.Contains(name, lower)) {
+			distance = min(distance, tolerance) // "file_path" means "path"
 		}
-		if best == "" || distance < bestDistance {
+		if distance < bestDistance {
 			best, bestDistance = choice, distance
 		}
 	}
-	return best
+	if best == "" {
+		return otherwise
+	}
+	return fmt.Sprintf("; did you mean %q?", best)
 }

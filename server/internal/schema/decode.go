@@ -86,7 +86,8 @@ func decodeObject(raw []byte, into reflect.Value, name string) error {
 			return fault.InvalidArgument.Errorf("unknown argument %.60q; this tool takes none", given)
 		}
 		if !slices.Contains(names, given) {
-			return fault.InvalidArgument.Errorf("unknown argument %.60q; did you mean %q? The choices are %s", name+given, fault.Nearest(given, names), strings.Join(names, ", "))
+			return fault.InvalidArgument.Errorf("unknown argument %.60q%s The choices are %s",
+				name+given, fault.DidYouMean(given, names, "."), strings.Join(names, ", "))
 		}
 	}
 	for _, f := range fields {

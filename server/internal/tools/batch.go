@@ -68,7 +68,8 @@ var batchApply = Edit[batchInput]{
 func (op operation) plan(ctx context.Context, d *Draft) error {
 	tool := d.Tools[op.Tool]
 	if tool == nil {
-		return fault.Denied.Errorf("this caller has no such tool; the nearest is %s", fault.Nearest(op.Tool, slices.Sorted(maps.Keys(d.Tools))))
+		return fault.Denied.Errorf("this caller has no such tool%s",
+			fault.DidYouMean(op.Tool, slices.Sorted(maps.Keys(d.Tools)), "; tools/list names those that it has"))
 	}
 	if !tool.joinsBatch() {
 		return fault.InvalidArgument.Errorf("this tool cannot be part of a batch; call it by itself")

@@ -61,7 +61,10 @@ func checkChoice(value string, choices []string) error {
 	if len(choices) == 0 || slices.Contains(choices, value) {
 		return nil
 	}
-	best, _ := nearest(value, choices)
+	best, distance := nearest(value, choices)
+	if !isNearMiss(value, best, distance) {
+		return fmt.Errorf("%s is not one of %s", quote(value), strings.Join(choices, ", "))
+	}
 	return fmt.Errorf("%s is not one of %s; did you mean %q?", quote(value), strings.Join(choices, ", "), best)
 }
 
@@ -99,7 +102,21 @@ func unknownKey(t reflect.Type, parent, name string) error {
 			return fmt.Errorf("unknown key %s; did you mean %s? Check its indentation", key, strings.Join(elsewhere, " or "))
 		}
 	}
+	if !isNearMiss(name, best, distance) {
+		var keys []string
+		for _, f := range fieldsOf(t) {
+			keys = append(keys, f.name)
+		}
+		return fmt.Errorf("unknown key %s; the keys here are %s", key, strings.Join(keys, ", "))
+	}
 	return fmt.Errorf("unknown key %s; did you mean %q?", key, join(parent, best))
+}
+
+// isNearMiss reports whether word is a slip or two from best, or one starts the other.
+func isNearMiss(word, best string, distance int) bool {
+	word, best = strings.ToLower(word), strings.ToLower(best)
+	return distance <= min(max(2, len(word)/4), len(word)/2) ||
+		len(word) > 2 && (strings.HasPrefix(word, best) || strings.HasPrefix(best, word))
 }
 
 func nearest(word string, candidates []string) (best string, distance int) {
