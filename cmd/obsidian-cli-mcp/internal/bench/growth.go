@@ -8,7 +8,7 @@ import (
 // growth runs the same jobs on a generated vault and on one ten times its size.
 func (b *bench) growth(small *vault) (err error) {
 	if !b.wants("growth") {
-		return nil
+		return b.wholeJobs(small, nil)
 	}
 	if small.facts == nil {
 		if small, err = b.prepareVault("small", "", b.notes); err != nil {
@@ -44,5 +44,5 @@ func (b *bench) growth(small *vault) (err error) {
 	}
 	timed("search for a rare word", at[0].searches, at[1].searches, 3, "At most 3×")
 	timed("append", at[0].appended, at[1].appended, 1.2, "No growth (1.2× for noise)")
-	return nil
+	return b.wholeJobs(small, large)
 }

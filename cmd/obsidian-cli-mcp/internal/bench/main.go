@@ -19,7 +19,7 @@ import (
 	"time"
 )
 
-const allParts = "start,search,typo,idle,regex,queries,append,rename,growth,cli,relevance,meaning"
+const allParts = "start,search,typo,idle,regex,queries,append,rename,jobs,growth,cli,relevance,meaning"
 
 type options struct {
 	notes, samples      int
