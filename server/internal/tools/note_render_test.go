@@ -10,6 +10,9 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vaulttest"
 )
 
+// fenced turns three apostrophes into a fence, which a raw string cannot hold.
+func fenced(text string) string { return strings.ReplaceAll(text, "'''", "```") }
+
 func rendered(v *vaulttest.Vault, path string) vaulttest.Result {
 	v.T.Helper()
 	return v.Call("note_read", vaulttest.Args{"path": path, "render": true})
