@@ -7,6 +7,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/moment"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query/base"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query/tasks"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 )
 
@@ -26,6 +27,15 @@ var languages = map[Language]func(context.Context, *vault.View, Query) (query.Pr
 	Base:           compileBase,
 	Dataview:       compileDataview,
 	DataviewInline: compileDataview,
+	Tasks:          compileTasks,
+}
+
+func compileTasks(ctx context.Context, view *vault.View, q Query) (query.Program, error) {
+	settings, err := view.TaskQueries(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return tasks.Compile(q.Source, settings)
 }
 
 func compileBase(_ context.Context, _ *vault.View, q Query) (query.Program, error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query/base"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query/dataview"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query/tasks"
 )
 
 // The languages that are not named by a fence.
@@ -25,7 +26,7 @@ var languages = map[string]func(source string) []query.Reference{
 	"dataview":     dataview.References,
 	inlineDataview: dataview.InlineReferences,
 	"dataviewjs":   unparsed,
-	"tasks":        unparsed,
+	"tasks":        tasks.References,
 	"query":        searchReferences,
 	boardSettings:  boardReferences,
 	brokenYAML:     unparsed,

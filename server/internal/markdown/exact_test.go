@@ -8,10 +8,12 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown/task"
 )
 
 func TestMain(m *testing.M) {
@@ -68,9 +70,9 @@ func TestBytesOutsideAnEditNeverChange(t *testing.T) {
 		start := rapid.SampledFrom([]string{"", "\ufeff"}).Draw(t, "mark") + "---\n"
 		yaml := strings.Join(rapid.Permutation(keys).Draw(t, "keys"), "\n") + "\n---\n" + filler("before") + "\n\n# Target\n"
 		end := "# Next\n" + filler("after") + rapid.SampledFrom([]string{"", "\n"}).Draw(t, "last")
-		const key, task = "key: old # kept\n", "- [ ] pay ^aim\n"
+		const key, pay = "key: old # kept\n", "- [ ] pay ^aim\n"
 		build := func(key, section string) string { return strings.ReplaceAll(start+key+yaml+section+end, "\n", form) }
-		note, line := build(key, task), markdown.LineCount(start+key+yaml)+1
+		note, line := build(key, pay), markdown.LineCount(start+key+yaml)+1
 		word := "w" + rapid.StringMatching(`[a-zñ語$&\\]{0,8}`).Draw(t, "word")
 		item := "- " + word + "\n"
 		expect := func(want string) func(string, error) {
@@ -84,27 +86,28 @@ func TestBytesOutsideAnEditNeverChange(t *testing.T) {
 			edited, _, err := markdown.Replace(note, r)
 			return edited, err
 		}
-		expect(build("key: "+word+" # kept\n", task))(markdown.SetProperties(note, markdown.Properties{{Name: "key", Value: markdown.Value{Kind: markdown.Text, Text: word}}}))
-		expect(build("", task))(markdown.EditProperties(note, markdown.PropertyEdit{Remove: []string{"key"}}))
+		expect(build("key: "+word+" # kept\n", pay))(markdown.SetProperties(note, markdown.Properties{{Name: "key", Value: markdown.Value{Kind: markdown.Text, Text: word}}}))
+		expect(build("", pay))(markdown.EditProperties(note, markdown.PropertyEdit{Remove: []string{"key"}}))
 		expect(build(key, item))(markdown.ReplaceLines(note, line, line, "- "+word))
 		expect(build(key, ""))(markdown.ReplaceLines(note, line, line, ""))
-		expect(build(key, item+task))(markdown.InsertAt(note, line, item))
+		expect(build(key, item+pay))(markdown.InsertAt(note, line, item))
 		expect(build(key, item))(replace(markdown.Replacement{Heading: "Target", Content: item}))
 		expect(build(key, "- [ ] "+word+" ^aim\n"))(replace(markdown.Replacement{Block: "aim", Content: word}))
 		expect(build(key, "- "+word+" ^aim\n"))(replace(markdown.Replacement{Block: "aim", Content: item}))
 		expect(build(key, "- [ ] "+word+" ^aim\n"))(replace(markdown.Replacement{Find: "pay", Content: word}))
-		expect(build(key, task+item))(markdown.Append(note, item, "Target", false))
-		expect(build(key, task+item))(markdown.Insert(note, markdown.Insertion{Block: "aim", Content: item}))
-		expect(build(key, item+task))(markdown.Insert(note, markdown.Insertion{Heading: "Target", Position: "start", Content: item}))
-		expect(build(key, item+task))(markdown.Insert(note, markdown.Insertion{Anchor: "pay ^aim\n", Position: "before", Content: item}))
-		added, _, err := markdown.AddTask(note, markdown.NewTask{TaskChange: markdown.TaskChange{Text: &word, Due: new("2027-01-03")}, Tags: []string{"#t"}, Heading: "Target"})
-		expect(build(key, task+"- [ ] "+word+" #t 📅 2027-01-03\n"))(added, err)
+		expect(build(key, pay+item))(markdown.Append(note, item, "Target", false))
+		expect(build(key, pay+item))(markdown.Insert(note, markdown.Insertion{Block: "aim", Content: item}))
+		expect(build(key, item+pay))(markdown.Insert(note, markdown.Insertion{Heading: "Target", Position: "start", Content: item}))
+		expect(build(key, item+pay))(markdown.Insert(note, markdown.Insertion{Anchor: "pay ^aim\n", Position: "before", Content: item}))
+		rules, today := task.Rules{}, time.Now()
+		added, err := rules.Add(note, task.New{Change: task.Change{Text: &word, Due: new("2027-01-03")}, Tags: []string{"#t"}, Heading: "Target"}, today)
+		expect(build(key, pay+"- [ ] "+word+" #t 📅 2027-01-03\n"))(added.Text, err)
 		doc := markdown.Scan(note)
-		found, err := doc.FindTask(line, "PAY")
+		found, err := task.Find(doc, line, "PAY")
 		if err != nil {
 			t.Fatal(err)
 		}
-		update, err := doc.UpdateTask(found, markdown.TaskChange{Status: 'x'}, today)
+		update, err := rules.Update(doc, found, task.Change{Status: 'x'}, today)
 		expect(build(key, "- [x] pay ^aim\n"))(update.Text, err)
 	})
 }

@@ -5,11 +5,9 @@ import (
 	"context"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/search"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 )
@@ -149,89 +147,4 @@ var vaultTags = Read[vaultTagsInput, vaultTagsResult]{
 		result.Tags, result.Page = paginateAll(c, window, tags, warnings)
 		return result, err
 	},
-}
-
-type tasksListInput struct {
-	Path      string `json:"path,omitzero" doc:"Only this note"`
-	Folder    string `json:"folder,omitzero"`
-	Status    string `json:"status,omitzero" doc:"all (default), todo, done, or one character"`
-	Tag       string `json:"tag,omitzero" doc:"A tag on the task itself"`
-	DueBefore string `json:"dueBefore,omitzero" doc:"ISO date or today; exclusive"`
-	DueAfter  string `json:"dueAfter,omitzero" doc:"Likewise"`
-	Query     string `json:"query,omitzero" doc:"As in vault_search, within the task's text"`
-	Paging
-}
-
-type tasksListResult struct {
-	Tasks []search.Task `json:"tasks"`
-	Page
-}
-
-var tasksList = Read[tasksListInput, tasksListResult]{
-	Name:   "tasks_list",
-	Doc:    `List checkbox tasks with their lines, due dates, priorities and tags. Overdue ones: {"status":"todo","dueBefore":"today"}.`,
-	Traits: Traits{Presets: Full | SafeLocal | ReadOnly},
-	Run: func(ctx context.Context, c *Call, in tasksListInput) (result tasksListResult, err error) {
-		window, err := in.window(defaultLimit)
-		if err != nil {
-			return result, err
-		}
-		filter, err := in.filter()
-		if err != nil {
-			return result, err
-		}
-		if filter.Area, err = areaOf(ctx, c, in.Path, in.Folder); err != nil {
-			return result, err
-		}
-		var (
-			tasks []search.Task
-			total int
-		)
-		warnings, err := timedQuery(ctx, c, func(ctx context.Context, v *index.View) (err error) {
-			tasks, total, err = search.Tasks(ctx, v, filter, window.of(c))
-			return err
-		})
-		for i, task := range tasks {
-			if shown := clip(task.Text, c.ResultBytes/4); shown != task.Text {
-				tasks[i].Text, tasks[i].Tags = shown+"…", leading(task.Tags, c.ResultBytes/8)
-			}
-		}
-		result.Tasks, result.Page = paginateFetched(c, window, tasks, total, warnings)
-		return result, err
-	},
-}
-
-func (in tasksListInput) filter() (f search.TaskFilter, err error) {
-	switch status := strings.ToLower(in.Status); {
-	case status == "" || status == "all":
-	case status == "todo":
-		f.Statuses = index.Todo
-	case status == "done":
-		f.Statuses = index.Done
-	case utf8.RuneCountInString(in.Status) == 1:
-		f.Statuses = in.Status
-	default:
-		return f, fault.InvalidArgument.Errorf("status is %q; give all, todo, done, or the one character between the brackets", clip(in.Status, 100))
-	}
-	if f.DueBefore, err = dueBound("dueBefore", in.DueBefore); err != nil {
-		return f, err
-	}
-	if f.DueAfter, err = dueBound("dueAfter", in.DueAfter); err != nil {
-		return f, err
-	}
-	if f.Tag = in.Tag; strings.TrimSpace(in.Query) != "" {
-		f.Query, err = parseQuery(in.Query, false)
-	}
-	return f, err
-}
-
-func dueBound(argument, date string) (string, error) {
-	if date == "" {
-		return "", nil
-	}
-	day, err := ParseDay(date)
-	if err != nil {
-		return "", fault.InvalidArgument.Errorf("%s is %q; give a date such as 2027-01-03, or today, yesterday or tomorrow", argument, clip(date, 100))
-	}
-	return day.Format(time.DateOnly), nil
 }

@@ -69,3 +69,27 @@ func TestTasksAreWrittenAsThePluginWould(t *testing.T) {
 		v.Want("N.md", "- [x] a 🏁 delete\n")
 	})
 }
+
+func TestTasksListGivesEveryFieldAndSorts(t *testing.T) {
+	t.Parallel()
+	files := tasksEnabled()
+	files[tasksData] = tasksStatuses
+	files["N.md"] = "- [x] a ➕ 2020-01-01 🛫 2020-01-02 ✅ 2020-01-03\n- [-] b ❌ 2020-01-04\n# H\n" +
+		"- [d] c 🔼 ⏳ 2020-02-01\n- [!] d 🔁 every day ⏬ 📅 2020-03-02\n- [~] e [due:: 2020-03-01]\n- [?] f 🔺\n"
+	vaulttest.Each(t, files, func(_ *testing.T, v *vaulttest.Vault) {
+		v.Call("tasks_list", `{}`).Want("tasks.0.created", "2020-01-01").Want("tasks.0.start", "2020-01-02").
+			Want("tasks.0.done", "2020-01-03").Want("tasks.0.heading").Want("tasks.1.cancelled", "2020-01-04").
+			Want("tasks.3.recurrence", "every day").Want("tasks.3.heading", "H")
+		for args, lines := range map[string]string{
+			`{"status":"done"}`: "1 4", `{"status":"todo"}`: "2 5 7", `{"status":"~"}`: "6",
+			`{"doneAfter":"2020-01-02"}`: "1", `{"doneBefore":"2020-01-03"}`: "",
+			`{"scheduledAfter":"2020-01-31","scheduledBefore":"today"}`: "4", `{"scheduledAfter":"2020-02-01"}`: "",
+			`{"sort":"due","limit":3}`: "6 5 1", `{"sort":"priority"}`: "7 4 1 2 6 5", `{"sort":"urgency"}`: "6 5 7 4 1 2",
+		} {
+			v.Call("tasks_list", args).Want("tasks.*.line", strings.Fields(lines)...)
+		}
+		cursor := v.Call("tasks_list", `{"sort":"due","limit":1}`).Get("nextCursor")
+		v.Call("tasks_list", vaulttest.Args{"sort": "due", "limit": 1, "cursor": cursor}).Want("tasks.*.line", "5").Want("total", "6")
+		v.Fail("tasks_list", `{"doneAfter":"soon"}`, "invalid_argument", "doneAfter")
+	})
+}

@@ -63,7 +63,7 @@ func (r Rules) EnterLane(note string, line int, lane markdown.Lane, today time.T
 	if item.Status == 0 {
 		doc = markdown.Scan(markdown.Apply(note, insertion(item.Marker.End, " [ ]")))
 	}
-	card, err := doc.FindTask(line, "")
+	card, err := Find(doc, line, "")
 	if err != nil {
 		return unchanged, err
 	}

@@ -52,7 +52,7 @@ func (r Rules) withFilter(text string) string {
 
 // Find is markdown's FindTask, in which match may also be part of the text as Listed gives it.
 func Find(doc *markdown.Doc, line int, match string) (markdown.Task, error) {
-	return doc.FindTask(line, match)
+	return doc.FindTask(line, match, Listed)
 }
 
 // Updated is a note after a task in it was changed.

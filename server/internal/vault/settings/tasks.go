@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown/task"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query/tasks"
 )
 
 // tasksFile is the Tasks plugin's data.json.
@@ -22,6 +23,13 @@ type tasksFile struct {
 		Core   []tasksStatus `json:"coreStatuses"`
 		Custom []tasksStatus `json:"customStatuses"`
 	} `json:"statusSettings"`
+
+	GlobalQuery     string            `json:"globalQuery"`
+	Presets         map[string]string `json:"presets"`
+	Includes        map[string]string `json:"includes"` // what presets were once called
+	FileDates       bool              `json:"useFilenameAsScheduledDate"`
+	FileDateFormat  string            `json:"filenameAsScheduledDateFormat"`
+	FileDateFolders []string          `json:"filenameAsDateFolders"`
 }
 
 type tasksStatus struct {
@@ -48,6 +56,18 @@ func (s *Settings) Tasks(ctx context.Context) (task.Rules, error) {
 		return task.Rules{Notation: file.rules().Notation}, err
 	}
 	return file.rules(), err
+}
+
+// TaskQueries returns the settings for Tasks queries, which run whether or not the plugin is on.
+func (s *Settings) TaskQueries(ctx context.Context) (tasks.Settings, error) {
+	file, err := s.tasksFile(ctx)
+	if file.Presets == nil {
+		file.Presets = file.Includes
+	}
+	return tasks.Settings{
+		Rules: file.rules(), GlobalQuery: file.GlobalQuery, Presets: file.Presets,
+		FileDates: tasks.FileDates{Enabled: file.FileDates, Format: file.FileDateFormat, Folders: file.FileDateFolders},
+	}, err
 }
 
 func (f tasksFile) rules() task.Rules {

@@ -1,0 +1,181 @@
+package tasks
+
+import (
+	"cmp"
+	"hash/fnv"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
+)
+
+// sorter compares two tasks.
+type sorter func(a, b *found) int
+
+func by[T cmp.Ordered](key func(*found) T) sorter {
+	return func(a, b *found) int { return cmp.Compare(key(a), key(b)) }
+}
+
+// firstIf puts the tasks that pass before the others.
+func firstIf(test filter) sorter {
+	return by(func(t *found) int {
+		if test(t) {
+			return 0
+		}
+		return 1
+	})
+}
+
+func (r *run) byText(key func(*found) string) sorter {
+	return func(a, b *found) int { return r.compareText(key(a), key(b)) }
+}
+
+func (r *run) compareText(a, b string) int {
+	r.budget.Spend(min(len(a), len(b)) / query.WordBytes)
+	return r.collator.Compare(a, b)
+}
+
+// once remembers a key that is slow to make.
+func once[T any](key func(*found) T) func(*found) T {
+	known := map[*found]T{}
+	return func(t *found) T {
+		value, ok := known[t]
+		if !ok {
+			value = key(t)
+			known[t] = value
+		}
+		return value
+	}
+}
+
+// sortKeys returns every order but that by a later tag.
+func (r *run) sortKeys() map[string]sorter {
+	if r.orders != nil {
+		return r.orders
+	}
+	r.orders = map[string]sorter{
+		"status":      firstIf(func(t *found) bool { return t.status.Type.Open() }),
+		"status.type": by(func(t *found) uint8 { return uint8(t.status.Type) }),
+		"priority":    by(func(t *found) uint8 { return uint8(t.Priority) }),
+		"urgency":     by(func(t *found) float64 { return -t.urgency }),
+		"recurring":   firstIf(func(t *found) bool { return t.recurrence != "" }),
+		"description": r.byText(once(func(t *found) string { return shownStart(t.description) })),
+		"tag":         r.byTag(1),
+		// The same all day, as in the plugin, so that pages fit together.
+		"random": by(once(func(t *found) uint32 {
+			hash := fnv.New32a()
+			_, _ = hash.Write([]byte(r.today.String() + t.description))
+			return hash.Sum32()
+		})),
+	}
+	for name, day := range dateFields {
+		r.orders[name] = by(day)
+	}
+	for _, name := range []string{"status.name", "path", "filename", "heading", "id"} {
+		r.orders[name] = r.byText(textFields[name])
+	}
+	return r.orders
+}
+
+// byTag sorts by a task's nth tag. Those with fewer follow, and last those with none.
+func (r *run) byTag(nth int) sorter {
+	hasNth, hasAny := firstIf(func(t *found) bool { return len(t.tags) >= nth }), firstIf(func(t *found) bool { return t.tags != nil })
+	return func(a, b *found) int {
+		if len(a.tags) < nth || len(b.tags) < nth {
+			return cmp.Or(hasNth(a, b), hasAny(a, b))
+		}
+		return r.compareText(a.tags[nth-1], b.tags[nth-1])
+	}
+}
+
+var (
+	leadingLink  = regexp.MustCompile(`^\[\[?(?:[^\]|]*\|)?([^\]]*)\]\]?`)
+	leadingMarks = []string{"**", "*", "==", "__", "_"}
+	sortTail     = regexp.MustCompile(`^( reverse)?(?:\s*(\d+))?`)
+)
+
+// shownStart takes off the markup that opens a description.
+func shownStart(text string) string {
+	if strings.HasPrefix(text, "[") {
+		text = leadingLink.ReplaceAllString(text, "$1")
+	}
+	for _, mark := range leadingMarks {
+		if rest, ok := strings.CutPrefix(text, mark); ok {
+			if end := strings.IndexByte(rest, mark[0]); end > 0 && strings.HasPrefix(rest[end:], mark) {
+				text = rest[:end] + rest[end+len(mark):]
+			}
+		}
+	}
+	return text
+}
+
+// sorterAt reads a sort key. The plugin takes the key that the text starts with, and skips what it does not know after it.
+func (p *parser) sorterAt(at int) (sorter, error) {
+	text, keys, name := strings.ToLower(p.statement.text[at:]), p.sortKeys(), ""
+	for key := range keys {
+		if strings.HasPrefix(text, key) && len(key) > len(name) {
+			name = key
+		}
+	}
+	if name == "" {
+		return nil, p.statement.errorf(at, "expected a sort key: %s", strings.Join(slices.Sorted(maps.Keys(keys)), ", "))
+	}
+	order, tail := keys[name], sortTail.FindStringSubmatch(text[len(name):])
+	if nth, _ := strconv.Atoi(tail[2]); name == "tag" && nth > 1 {
+		order = p.byTag(nth)
+	}
+	if skipped := text[len(name)+len(tail[0]):]; strings.Contains(skipped, " ") {
+		p.warn("the plugin skips %s; only \"reverse\", straight after the key, turns the order", query.Quote(strings.TrimSpace(skipped)))
+	}
+	if tail[1] != "" {
+		return func(a, b *found) int { return order(b, a) }, nil
+	}
+	return order, nil
+}
+
+// first returns the first n tasks in order, and disturbs the list. A page is
+// mostly a small part of it, so only those that may be among the n are ever sorted.
+func (r *run) first(tasks []*found, n int, sorters []sorter) []*found {
+	compare := func(a, b *found) int {
+		r.budget.Spend(1 + len(sorters))
+		for _, order := range sorters {
+			if c := order(a, b); c != 0 {
+				return c
+			}
+		}
+		return r.defaultOrder(a, b)
+	}
+	if n == 0 {
+		return nil
+	}
+	kept, last := tasks[:0], (*found)(nil)
+	for _, t := range tasks {
+		if last != nil && compare(t, last) > 0 {
+			continue
+		}
+		if kept = append(kept, t); len(kept) == 2*n {
+			slices.SortFunc(kept, compare)
+			kept, last = kept[:n], kept[n-1]
+		}
+	}
+	slices.SortFunc(kept, compare)
+	return kept[:n]
+}
+
+// defaultOrder follows every query's own.
+func (r *run) defaultOrder(a, b *found) int {
+	switch {
+	case a.status.Type != b.status.Type:
+		return cmp.Compare(a.status.Type, b.status.Type)
+	case a.urgency != b.urgency:
+		return cmp.Compare(b.urgency, a.urgency)
+	case a.Due != b.Due:
+		return cmp.Compare(a.Due, b.Due)
+	case a.Priority != b.Priority:
+		return cmp.Compare(a.Priority, b.Priority)
+	}
+	return cmp.Or(r.collator.Compare(a.note.path, b.note.path), a.place-b.place)
+}

@@ -1,0 +1,135 @@
+// Package tasks runs the query language of the Tasks plugin.
+//
+// A query is one instruction a line. It is read in three steps: statements.go
+// joins continued lines and fills in placeholders and presets, parse.go tells
+// the kinds of instruction apart, and filter.go, order.go and group.go turn each
+// into a function of a task. Placeholders and relative dates depend on where and
+// when a query runs, so all this happens in Run.
+//
+// The tasks of a note are read once for each version of it (item.go). A run
+// filters them, sorts as many as its page needs, and groups.
+//
+// Where the plugin is lenient, as with words around a date, so are we, since the
+// answer must be the one that the note's owner sees. A warning says what was skipped.
+package tasks
+
+import (
+	"context"
+	"slices"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown/task"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
+)
+
+const subject = "the query"
+
+// Settings are the plugin's settings that bear on queries.
+type Settings struct {
+	task.Rules
+	GlobalQuery string
+	Presets     map[string]string // nil means the plugin's own
+	FileDates   FileDates
+}
+
+// FileDates schedules a task that has no dates on the day in its file's name.
+type FileDates struct {
+	Enabled bool
+	Format  string   // Moment's, tried first
+	Folders []string // none means all
+}
+
+// Compile returns the program for a query. Its mistakes are found when it runs.
+func Compile(source string, settings Settings) (query.Program, error) {
+	if len(source) > query.MaxSourceBytes {
+		return nil, query.TooLarge(subject, "it is over %d KiB", query.MaxSourceBytes>>10)
+	}
+	return program{source, settings}, nil
+}
+
+type program struct {
+	source   string
+	settings Settings
+}
+
+// run is the state of one Run.
+type run struct {
+	query.Request
+	settings *Settings
+	budget   *query.Budget
+	today    task.Day
+	collator query.Collator
+	statuses map[rune]*task.Status
+	notes    []*note
+
+	// These are made when first needed.
+	waits      *dependencies
+	orders     map[string]sorter
+	properties query.Object // of This
+}
+
+// found is a task with what depends on the settings and the day.
+type found struct {
+	*item
+	status  *task.Status
+	urgency float64
+	place   int // among those found, by path and line
+}
+
+func (p program) Run(ctx context.Context, request query.Request) (result *query.Result, err error) {
+	defer query.Recover(&err)
+	r := &run{
+		Request: request, settings: &p.settings, budget: query.NewBudget(ctx, subject), today: task.DayOf(request.Now),
+		collator: query.Collator{Numeric: true}, statuses: map[rune]*task.Status{},
+	}
+	q, err := r.parse(p.source)
+	if err != nil {
+		return nil, err
+	}
+	r.readNotes()
+	tasks := r.filter(q.filters)
+	result = &query.Result{Shape: query.TaskList, Warnings: q.warnings}
+	count := min(len(tasks), q.limit)
+	var rows []row
+	if len(q.groupers) == 0 {
+		end := min(count, request.Offset)
+		end += min(count-end, request.Count)
+		for _, t := range query.Page(r.first(tasks, end, q.sorters), request) {
+			rows = append(rows, row{found: t})
+		}
+		result.Total = count
+	} else {
+		all := r.group(r.first(tasks, count, q.sorters), q.groupers, nil, q.groupLimit)
+		rows, result.Total = query.Page(all, request), len(all)
+	}
+	result.Rows = r.describe(rows, q.tree && request.Markdown)
+	return result, nil
+}
+
+func (r *run) filter(filters []filter) []*found {
+	total := 0
+	for _, n := range r.notes {
+		total += len(n.items)
+	}
+	kept, tasks := make([]found, total), make([]*found, 0, total)
+	for _, n := range r.notes {
+		for i := range n.items {
+			t := &kept[len(tasks)]
+			*t = found{item: &n.items[i], status: r.status(n.items[i].symbol), place: len(tasks)}
+			r.budget.Spend(1 + len(filters))
+			if !slices.ContainsFunc(filters, func(passes filter) bool { return !passes(t) }) {
+				t.urgency = t.Urgency(r.today)
+				tasks = append(tasks, t)
+			}
+		}
+	}
+	return tasks
+}
+
+func (r *run) status(symbol rune) *task.Status {
+	status := r.statuses[symbol]
+	if status == nil {
+		status = new(r.settings.Status(symbol))
+		r.statuses[symbol] = status
+	}
+	return status
+}
