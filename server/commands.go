@@ -17,12 +17,14 @@ type Change struct {
 	Caller string    `json:"caller"`
 	Tool   string    `json:"tool"`
 	Files  []string  `json:"files"`
-	// State is applied, undone, interrupted or permanent.
+	// State is applied, undone, interrupted, permanent or damaged.
 	State string `json:"state"`
 	// Kept names the files that recovery left alone because someone had edited them.
 	Kept []string `json:"kept,omitzero"`
 	// Undoes is the id of the change that this one took back.
 	Undoes string `json:"undoes,omitzero"`
+	// Problem says why a damaged change cannot be read.
+	Problem string `json:"problem,omitzero"`
 }
 
 // Call makes one tool call through the same pipeline as MCP, as the caller in
@@ -53,7 +55,16 @@ func (s *Server) History(ctx context.Context, path string, limit int) ([]Change,
 // Undo takes back a change for the vault's owner, whichever tools are enabled and without review.
 // With no id it takes the latest that is neither an undo nor undone.
 func (s *Server) Undo(ctx context.Context, id string, dryRun bool) (json.RawMessage, error) {
-	arguments, err := json.Marshal(tools.UndoInput{ChangeID: id, Preview: tools.Preview{DryRun: dryRun}})
+	return s.undo(ctx, tools.UndoInput{ChangeID: id, Preview: tools.Preview{DryRun: dryRun}})
+}
+
+// UndoMerging is Undo that keeps what was edited since in other lines of the change's files.
+func (s *Server) UndoMerging(ctx context.Context, id string, dryRun bool) (json.RawMessage, error) {
+	return s.undo(ctx, tools.UndoInput{ChangeID: id, Merge: true, Preview: tools.Preview{DryRun: dryRun}})
+}
+
+func (s *Server) undo(ctx context.Context, in tools.UndoInput) (json.RawMessage, error) {
+	arguments, err := json.Marshal(in)
 	if err != nil {
 		return nil, err
 	}

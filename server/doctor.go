@@ -68,8 +68,23 @@ func (s *Server) checkJournal(ctx context.Context) []Check {
 	if err != nil {
 		return []Check{{"journal", doctor.Fail, err.Error(), "check the state folder's permissions, or choose another with OBSIDIAN_MCP_STATE_DIR"}}
 	}
+	opened, err := s.vault(ctx)
+	if err != nil {
+		return []Check{{"journal", doctor.Fail, err.Error(), "check the vault's folder"}}
+	}
 	var checks []Check
+	if err := opened.Recover(ctx); err != nil {
+		checks = append(checks, Check{"journal", doctor.Fail,
+			"a change was interrupted, and no write is made until it is rolled back: " + err.Error(),
+			"mend that and run doctor again; to give up on the change, move the file open out of " + opened.JournalFolder()})
+	}
 	for _, change := range changes {
+		if change.Problem != "" {
+			checks = append(checks, Check{"journal", doctor.Warn,
+				fmt.Sprintf("change %s cannot be read: %s", change.ID, change.Problem),
+				"check the files changed at about that time, and their links; then remove its file, which may hold their earlier text, from " +
+					opened.JournalFolder()})
+		}
 		if len(change.Kept) > 0 {
 			checks = append(checks, Check{"journal", doctor.Warn,
 				fmt.Sprintf("change %s (%s) was interrupted and rolled back, but for files edited since: %s", change.ID, change.Tool, strings.Join(change.Kept, ", ")),

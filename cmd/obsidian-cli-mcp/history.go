@@ -63,9 +63,13 @@ func printHistory(out io.Writer, changes []server.Change) error {
 		if shown := 2; len(c.Files) > shown+1 {
 			files = fmt.Sprintf("%s and %d more", strings.Join(c.Files[:shown], ", "), len(c.Files)-shown)
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", c.ID, c.Time.Local().Format(time.DateTime), printable(c.Caller), c.Tool, c.State, printable(files))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n",
+			printable(c.ID), c.Time.Local().Format(time.DateTime), printable(c.Caller), printable(c.Tool), c.State, printable(files))
 	}
 	for _, c := range changes {
+		if c.Problem != "" {
+			fmt.Fprintf(table, "%s cannot be read: %s. Run %s doctor.\n", printable(c.ID), printable(c.Problem), programName)
+		}
 		for _, path := range c.Kept {
 			fmt.Fprintf(table, "%s was interrupted; %s had been edited since, and was kept as it is.\n", c.ID, printable(path))
 		}

@@ -17,11 +17,26 @@ import (
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
+// steers reports whether a terminal would obey r, or reorder the text around it.
+func steers(r rune) bool {
+	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
 // printable keeps text from the vault, such as a file's name, from moving the
-// cursor or passing for a line of its own.
+// cursor, turning text around or passing for a line of its own.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
+		if steers(r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// printableLines is printable for a message whose own layout is to stay.
+func printableLines(text string) string {
+	return strings.Map(func(r rune) rune {
+		if steers(r) && r != '\n' && r != '\t' {
 			return unicode.ReplacementChar
 		}
 		return r
@@ -42,7 +57,16 @@ func printJSON(out io.Writer, value any) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	_, err := text.WriteTo(out)
+	// The encoder has escaped the first 32 characters, so the rest can only be inside strings.
+	var safe strings.Builder
+	for _, r := range text.String() {
+		if r != '\n' && steers(r) {
+			fmt.Fprintf(&safe, `\u%04x`, r)
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	_, err := io.WriteString(out, safe.String())
 	return err
 }
 

@@ -28,15 +28,17 @@ type mutation struct {
 }
 
 func newUndoCommand(g *globals) *cobra.Command {
-	var dryRun, asJSON bool
+	var dryRun, merge, asJSON bool
 	cmd := &cobra.Command{
 		Use:   "undo [ID]",
 		Short: "Undo a change, by default the last",
 		Long: `Restore the exact bytes that a change replaced. It is refused, and nothing is
-touched, if one of the files has changed since. An undo is itself a change,
+touched, if one of the files has changed since. With --merge it takes back the
+change's own lines and keeps later edits to others. An undo is itself a change,
 and can be undone by its id.`,
 		Example: `  obsidian-cli-mcp undo --dry-run    show what undoing the last change would do
   obsidian-cli-mcp undo
+  obsidian-cli-mcp undo --merge      even though a plugin has stamped the note since
   obsidian-cli-mcp undo ID           with an id from obsidian-cli-mcp history`,
 		Args:              withUsage(cobra.MaximumNArgs(1)),
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -47,7 +49,11 @@ and can be undone by its id.`,
 			}
 			var result json.RawMessage
 			if err := g.withServer(func(srv *server.Server) (err error) {
-				result, err = srv.Undo(asCommand(cmd.Context()), optionalArg(args), dryRun)
+				undo := srv.Undo
+				if merge {
+					undo = srv.UndoMerging
+				}
+				result, err = undo(asCommand(cmd.Context()), optionalArg(args), dryRun)
 				return err
 			}); err != nil {
 				return err
@@ -64,6 +70,7 @@ and can be undone by its id.`,
 		},
 	}
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show the differences and change nothing")
+	cmd.Flags().BoolVar(&merge, "merge", false, "keep later edits that do not touch the change")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
 	return cmd
 }

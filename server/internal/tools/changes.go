@@ -28,6 +28,7 @@ type pastChange struct {
 	State      string   `json:"state"`
 	Kept       []string `json:"kept,omitzero"`
 	Undoes     string   `json:"undoes,omitzero"`
+	Problem    string   `json:"problem,omitzero"`
 }
 
 var changeList = Read[changeListInput, changeListResult]{
@@ -43,7 +44,7 @@ var changeList = Read[changeListInput, changeListResult]{
 			past := history[i]
 			change := pastChange{
 				ID: past.ID, Time: past.Time.Local().Format(time.RFC3339), Caller: past.Caller, Tool: past.Tool,
-				Files: leading(past.Files, c.ResultBytes/8), State: past.State, Undoes: past.Undoes,
+				Files: leading(past.Files, c.ResultBytes/8), State: past.State, Undoes: past.Undoes, Problem: past.Problem,
 			}
 			if len(change.Files) < len(past.Files) {
 				change.TotalFiles = len(past.Files)
@@ -60,12 +61,13 @@ var changeList = Read[changeListInput, changeListResult]{
 // UndoInput is the input of change_undo.
 type UndoInput struct {
 	ChangeID string `json:"changeId"`
+	Merge    bool   `json:"merge,omitzero" doc:"Keep later edits to other lines"`
 	Preview
 }
 
 var changeUndo = Edit[UndoInput]{
 	Name:   "change_undo",
-	Doc:    "Take back a change, restoring the exact bytes. Refused if one of its files has changed since. The undo is itself a change.",
+	Doc:    "Take back a change, restoring the exact bytes. Refused if one of its files has changed since, unless merge. The undo is itself a change.",
 	Hints:  Hints{Destructive: true, Idempotent: true},
 	Traits: Traits{Alone: true},
 	Plan: func(ctx context.Context, d *Draft, in UndoInput) error {
@@ -73,13 +75,15 @@ var changeUndo = Edit[UndoInput]{
 		if id == "" {
 			return fault.InvalidArgument.Errorf("changeId is empty; give the one that a change returned, or find it with change_list")
 		}
-		return d.Undo(ctx, id, d.MayUse)
+		return d.Undo(ctx, id, in.Merge, d.MayUse)
 	},
 }
 
 // OwnerUndo returns change_undo as the undo command uses it: an empty id means the latest change.
 func OwnerUndo() *Tool {
 	owners := changeUndo
-	owners.Plan = func(ctx context.Context, d *Draft, in UndoInput) error { return d.Undo(ctx, in.ChangeID, d.MayUse) }
+	owners.Plan = func(ctx context.Context, d *Draft, in UndoInput) error {
+		return d.Undo(ctx, in.ChangeID, in.Merge, d.MayUse)
+	}
 	return owners.tool()
 }

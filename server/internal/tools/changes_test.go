@@ -149,10 +149,11 @@ func TestTheJournalIsPrunedByAgeAndSize(t *testing.T) {
 	t.Parallel()
 	v := vaulttest.New(t, "files", vaulttest.Files{"a.md": strings.Repeat("x", 20_000), "huge.md": strings.Repeat("x", 200_000)},
 		func(c *server.Config) { c.Journal.MaxBytes = 100_000 })
-	v.Fail("note_append", `{"path":"huge","content":"x"}`, "too_large", "journal.maxBytes")
+	v.Fail("note_delete", `{"path":"huge"}`, "too_large", "journal.maxBytes")
+	v.Fail("note_append", vaulttest.Args{"path": "a", "content": strings.Repeat("x", 200_000)}, "too_large", "journal.maxBytes")
 	oldest := v.Call("note_append", `{"path":"a","content":"x"}`)
-	for range 12 {
-		v.Call("note_append", `{"path":"a","content":"x"}`)
+	for _, letter := range "abcdefghijkl" {
+		v.Call("note_append", vaulttest.Args{"path": "a", "content": strings.Repeat(string(letter), 12_000)})
 	}
 	v.Fail("change_undo", undoOf(oldest), "not_found", "pruned")
 	v.Call("change_list", `{}`).Want("total", "4")

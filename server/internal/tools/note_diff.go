@@ -3,8 +3,7 @@ package tools
 import (
 	"context"
 
-	udiff "github.com/aymanbagabas/go-udiff"
-
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/diff"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
@@ -37,12 +36,12 @@ var noteDiff = Read[noteDiffInput, noteDiffResult]{
 		if err != nil {
 			return result, err
 		}
-		diff, err := in.diff(ctx, c, note)
+		printed, err := in.diff(ctx, c, note)
 		if err != nil {
 			return result, err
 		}
 		result.Path = note.Path
-		result.Diff, _, result.NextCursor, err = pageText(diff, vault.Revision(store.Hash([]byte(diff))), in.Cursor, c.ResultBytes-sizeOf(result))
+		result.Diff, _, result.NextCursor, err = pageText(printed, vault.Revision(store.Hash([]byte(printed))), in.Cursor, c.ResultBytes-sizeOf(result))
 		return result, err
 	},
 }
@@ -50,16 +49,15 @@ var noteDiff = Read[noteDiffInput, noteDiffResult]{
 func (in noteDiffInput) diff(ctx context.Context, c *Call, note vault.Text) (string, error) {
 	switch {
 	case in.Content != nil:
-		return udiff.Unified("a/"+note.Path, "b/"+note.Path, note.Text, *in.Content), nil
+		return diff.Unified("a/"+note.Path, "b/"+note.Path, []byte(note.Text), []byte(*in.Content), diff.Whole), nil
 	case in.OtherPath != "":
 		other, err := c.Read(ctx, in.OtherPath, vault.Note)
 		if err != nil {
 			return "", err
 		}
-		return udiff.Unified("a/"+note.Path, "b/"+other.Path, note.Text, other.Text), nil
+		return diff.Unified("a/"+note.Path, "b/"+other.Path, []byte(note.Text), []byte(other.Text), diff.Whole), nil
 	case in.From+in.To > 0:
 		return c.VersionDiff(ctx, note.Path, in.From, in.To)
 	}
-	effect, err := c.LastChange(note.Path, c.MayUse)
-	return diffOf(effect), err
+	return c.LastChange(note.Path, c.MayUse)
 }

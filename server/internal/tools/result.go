@@ -1,10 +1,12 @@
 package tools
 
 import (
+	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 
-	udiff "github.com/aymanbagabas/go-udiff"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/diff"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 )
@@ -72,8 +74,8 @@ func (r *changeResult) addChanges(effects []vault.Effect, room int) (used int) {
 	for _, effect := range effects {
 		change := fileChange{Op: effect.Op, Path: effect.Path, From: effect.From}
 		left := room - used - sizeOf(change) - len(`,"diff":"",`)
-		diff := diffOf(effect)
-		if change.Diff = clip(diff, left); change.Diff != diff || left < 0 {
+		printed := diffOf(effect, max(left, 0))
+		if change.Diff = clip(printed, left); change.Diff != printed || left < 0 {
 			r.TotalChanges = len(effects)
 			if len(r.Changes) > 0 || left < 0 {
 				break
@@ -86,17 +88,36 @@ func (r *changeResult) addChanges(effects []vault.Effect, room int) (used int) {
 	return used
 }
 
-func diffOf(effect vault.Effect) string {
-	from, to := "a/"+effect.Path, "b/"+effect.Path
-	switch effect.Op {
-	case "create":
-		from = "/dev/null"
-	case "trash", "delete":
-		to = "/dev/null"
-	case "move":
-		from = "a/" + effect.From
+// A file that goes or comes back whole is shown only this far: enough to know it by.
+const (
+	glimpseLines = 30
+	glimpseBytes = 2000
+)
+
+// diffOf returns an effect's diff, or a start of it that is over limit bytes.
+func diffOf(effect vault.Effect, limit int) string {
+	from, to := effect.DiffNames()
+	whole := effect.Before
+	if effect.Restored {
+		whole = effect.After
+	} else if effect.Op != "trash" && effect.Op != "delete" {
+		return diff.Unified(from, to, effect.Before, effect.After, limit)
 	}
-	return udiff.Unified(from, to, string(effect.Before), string(effect.After))
+	lines, size := 0, 0
+	for line := range bytes.Lines(whole) {
+		if lines == glimpseLines || size+len(line) > glimpseBytes {
+			break
+		}
+		lines, size = lines+1, size+len(line)
+	}
+	printed := diff.Unified(from, to, effect.Before, effect.After, 2*glimpseBytes+len(from)+len(to))
+	if size == len(whole) {
+		return printed
+	}
+	const headerLines = 3
+	shown := strings.SplitAfterN(printed, "\n", headerLines+lines+1)
+	return strings.Join(shown[:min(headerLines+lines, len(shown))], "") +
+		fmt.Sprintf("\\ %d more lines (%d bytes) left out\n", diff.CountLines(whole[size:]), len(whole)-size)
 }
 
 // leading returns, never as nil, the first items that together fit in room.

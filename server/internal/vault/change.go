@@ -8,6 +8,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/route"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/steps"
 )
 
 const (
@@ -21,8 +22,8 @@ const (
 // pending is a change that is planned and admitted, and has had no effect yet.
 type pending struct {
 	*Draft
-	changes []change
-	steps   []step
+	changes []steps.Change
+	steps   []steps.Step
 	entry   *journal.Entry
 	outcome *Outcome
 }
@@ -121,11 +122,11 @@ func (d *Draft) prepare(ctx context.Context, plan func(*Draft) error) (*pending,
 			return nil, err
 		}
 	}
-	changes, steps, err := order(d.changes(), d.folders)
+	changes, ordered, err := steps.Order(d.changes(), d.folders)
 	if err != nil {
 		return nil, err
 	}
-	p := &pending{Draft: d, changes: changes, steps: steps, entry: d.entry(changes)}
+	p := &pending{Draft: d, changes: changes, steps: ordered, entry: d.entry(changes)}
 	if err := p.admit(); err != nil {
 		return nil, err
 	}

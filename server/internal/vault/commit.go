@@ -5,11 +5,12 @@ import (
 	"errors"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/catalog"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/progress"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/route"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/steps"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -17,16 +18,14 @@ import (
 const stepsWorthProgress = 20
 
 // entry returns the journal's record of the draft.
-func (d *Draft) entry(changes []change) *journal.Entry {
+func (d *Draft) entry(changes []steps.Change) *journal.Entry {
 	entry := &journal.Entry{
 		Caller: d.view.caller.Name, Transport: d.view.caller.Transport, Tool: d.tools[0], Tools: d.tools[1:],
 		Undoes: d.undoes, Folders: d.folders, Permanent: d.permanent, Files: make([]journal.File, len(changes)),
 	}
 	for i, ch := range changes {
 		entry.Files[i] = ch.File
-		if ch.To != "" && format.HasText(ch.To) && (ch.HasImage || ch.From == "") {
-			entry.Files[i].SetResult(ch.after)
-		}
+		entry.Files[i].SetResult(ch.Data)
 	}
 	return entry
 }
@@ -48,7 +47,11 @@ func (p *pending) admit() error {
 // commit makes the change, and tells those who keep track of the vault.
 func (p *pending) commit(ctx context.Context, held *journal.Held) error {
 	vault, entry := p.view.vault, p.entry
-	entry.Backend = p.writer.Backend()
+	mark, err := vault.watch.Check()
+	if err != nil {
+		return explain(err, "")
+	}
+	entry.Backend, entry.Vault = p.writer.Backend(), mark
 	if err := vault.journal.Begin(held, entry); err != nil {
 		vault.options.Logger.Error("the journal cannot be written", "error", err)
 		return fault.Internal.Errorf("the journal cannot be written (%w), so nothing was changed; "+
@@ -78,7 +81,7 @@ func (p *pending) apply(ctx context.Context) error {
 		if len(p.steps) >= stepsWorthProgress {
 			progress.Report(ctx, "Changing files", i, len(p.steps))
 		}
-		used, err := p.writer.Apply(ctx, step.Step)
+		used, err := vault.applyStep(ctx, p.writer, step.Step)
 		if errors.Is(err, store.ErrOutcomeUnknown) {
 			vault.catalog.Distrust()
 			return explain(err, step.Path)
@@ -98,13 +101,30 @@ func (p *pending) apply(ctx context.Context) error {
 	return nil
 }
 
+// applyStep makes a step, unless the vault has gone since the last.
+func (v *Vault) applyStep(ctx context.Context, writer *route.Writer, step store.Step) ([][]string, error) {
+	if err := v.checkPresent(); err != nil {
+		return nil, err
+	}
+	return writer.Apply(ctx, step)
+}
+
+// writesOf describes changes to the catalog.
+func writesOf(changes []steps.Change) []catalog.Write {
+	writes := make([]catalog.Write, len(changes))
+	for i, ch := range changes {
+		writes[i] = catalog.Write{From: ch.From, To: ch.To, Origin: ch.Origin, Rewritten: ch.Rewrites(), Data: ch.Data}
+	}
+	return writes
+}
+
 // abort takes back the steps that were made before cause stopped a change.
-func (v *Vault) abort(ctx context.Context, writer *route.Writer, entry *journal.Entry, made []step, cause error) error {
+func (v *Vault) abort(ctx context.Context, writer *route.Writer, entry *journal.Entry, made []steps.Step, cause error) error {
 	begun := *entry
 	begun.Files = nil
 	touched := map[int]bool{}
 	for _, step := range made {
-		touched[step.change] = true
+		touched[step.Change] = true
 	}
 	for i, file := range entry.Files {
 		if touched[i] {

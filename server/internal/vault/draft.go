@@ -11,6 +11,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/route"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/settings"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/steps"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -173,10 +174,10 @@ func (d *Draft) focus(file *File) error {
 }
 
 // changes returns the draft's net effect on each file.
-func (d *Draft) changes() []change {
-	var changes []change
+func (d *Draft) changes() []steps.Change {
+	var changes []steps.Change
 	for _, file := range d.files {
-		ch := change{File: journal.File{From: file.origin.Path, To: file.path, Before: file.origin.Hash}, origin: file.origin.Entry, after: file.data}
+		ch := steps.Change{File: journal.File{From: file.origin.Path, To: file.path, Before: file.origin.Hash}, Origin: file.origin.Entry, Data: file.data}
 		if ch.From == ch.To && (ch.From == "" || bytes.Equal(file.data, file.origin.Data)) {
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 	"syscall"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/steps"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -15,7 +16,13 @@ func explain(err error, path string) error {
 	if _, coded := errors.AsType[*fault.Error](err); coded || err == nil {
 		return err
 	}
+	if unseen, ok := errors.AsType[*steps.LookError](err); ok {
+		err, path = unseen.Err, unseen.Path
+	}
 	switch {
+	case errors.Is(err, store.ErrAway):
+		return fault.Conflict.Errorf("%w, which is missing, empty or holds other files, as when a disk is not mounted; "+
+			"bring the vault back, or restart the server if this is the vault now", err)
 	case errors.Is(err, store.ErrOutcomeUnknown):
 		return fault.OutcomeUnknown.Errorf("%q may or may not have been written (%w); do not assume either: the next write first rolls this change back, so check that Obsidian responds and then send it again", path, err)
 	case errors.Is(err, store.ErrUnavailable):

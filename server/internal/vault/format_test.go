@@ -59,7 +59,7 @@ func TestAnEntryThatCannotBeTrustedIsNeverWrittenToTheVault(t *testing.T) {
 	damaged.Fail("change_undo", vaulttest.Args{"changeId": fixtureID}, "conflict", "n.md")
 
 	newer := vaulttest.New(t, "files", afterFixture)
-	plantFixture(t, newer, "open", `"version":1`, `"version":2`)
+	plantFixture(t, newer, "open", `"version":1`, `"version":3`)
 	newer.Fail("note_create", `{"path":"a"}`, "internal", "upgrade")
 
 	torn := vaulttest.New(t, "files", afterFixture)

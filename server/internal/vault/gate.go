@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/steps"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -54,7 +55,7 @@ func contentOf(hash string, data []byte) Content {
 // Edits returns what the change does to each file and folder.
 func (p *Plan) Edits() []Edit {
 	type key struct{ op, path string }
-	files := map[key]change{}
+	files := map[key]steps.Change{}
 	for _, ch := range p.pending.changes {
 		effect := effectOf(journal.File{From: ch.From, To: ch.To}, nil)
 		files[key{effect.Op, effect.Path}] = ch
@@ -70,7 +71,7 @@ func (p *Plan) Edits() []Edit {
 		}
 		edits = append(edits, Edit{
 			Op: effect.Op, Path: effect.Path, From: effect.From,
-			Before: contentOf(ch.Before, ch.Image), After: contentOf(ch.After, ch.after),
+			Before: contentOf(ch.Before, ch.Image), After: contentOf(ch.After, ch.Data),
 		})
 	}
 	return edits

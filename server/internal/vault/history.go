@@ -1,6 +1,7 @@
 package vault
 
 import (
+	"iter"
 	"slices"
 	"time"
 
@@ -15,18 +16,20 @@ const (
 	Undone      = "undone"
 	Interrupted = "interrupted" // rolled back, but for the files in Kept
 	Permanent   = "permanent"   // its files have been erased from the journal
+	Damaged     = "damaged"     // its entry cannot be read; Problem says why
 )
 
 // Past is a change in the journal.
 type Past struct {
-	ID     string
-	Time   time.Time
-	Caller string
-	Tool   string
-	Files  []string
-	State  string
-	Kept   []string
-	Undoes string
+	ID      string
+	Time    time.Time
+	Caller  string
+	Tool    string
+	Files   []string
+	State   string
+	Kept    []string
+	Undoes  string
+	Problem string
 }
 
 // MayUse reports whether the caller's policy allows a tool.
@@ -72,47 +75,100 @@ func (v *View) History(name string, mayUse MayUse) ([]Past, error) {
 			})
 		}
 	}
-	entries, err := v.vault.journal.Entries()
+	states, err := v.states()
 	if err != nil {
-		return nil, explain(err, "")
+		return nil, err
 	}
 	var history []Past
-	undone := map[string]bool{}
-	for entry := range entries {
-		past := Past{ID: entry.ID, Time: entry.Time, Caller: entry.Caller, Tool: entry.Tool, Files: entry.Paths(), State: Applied, Kept: entry.Kept, Undoes: entry.Undoes}
-		switch {
-		case len(entry.Kept) > 0:
-			past.State = Interrupted
-		case undone[entry.ID]:
-			past.State = Undone
-		case entry.Permanent:
-			past.State = Permanent
+	for entry, state := range states {
+		past := Past{
+			ID: entry.ID, Time: entry.Time, Caller: entry.Caller, Tool: entry.Tool,
+			Files: entry.Paths(), State: state, Kept: entry.Kept, Undoes: entry.Undoes,
 		}
-		if past.State == Applied || past.State == Permanent {
-			undone[entry.Undoes] = true
+		if state == Damaged { // it may be about any file
+			past.Files, past.Problem = []string{}, fault.Bare(entry.Problem).Error()
 		}
-		if v.shows(entry, mayUse) && concerns(past.Files) {
+		if v.shows(entry, mayUse) && (state == Damaged || concerns(past.Files)) {
 			history = append(history, past)
 		}
 	}
 	return history, nil
 }
 
-// LastChange returns what the latest change that the caller may see did to the file at path.
-func (v *View) LastChange(path string, mayUse MayUse) (Effect, error) {
+// states yields every change's header and state, newest first.
+func (v *View) states() (iter.Seq2[*journal.Entry, string], error) {
+	entries, err := v.vault.journal.Entries()
+	return func(yield func(*journal.Entry, string) bool) {
+		undone := map[string]bool{}
+		for entry := range entries {
+			state := Applied
+			switch {
+			case entry.Problem != nil:
+				state = Damaged
+			case len(entry.Kept) > 0:
+				state = Interrupted
+			case undone[entry.ID]:
+				state = Undone
+			case entry.Permanent:
+				state = Permanent
+			}
+			if state == Applied || state == Permanent {
+				undone[entry.Undoes] = true
+			}
+			if !yield(entry, state) {
+				return
+			}
+		}
+	}, explain(err, "")
+}
+
+// since reports whether a change is undone, and at which folded paths later changes have put another file.
+func (v *View) since(change *journal.Entry) (undone bool, replaced map[string]bool, err error) {
+	states, err := v.states()
+	if err != nil {
+		return false, nil, err
+	}
+	replaced = map[string]bool{}
+	for entry, state := range states {
+		if entry.ID == change.ID {
+			return state == Undone, replaced, nil
+		}
+		for _, file := range entry.Files {
+			// A change and its undo cancel out.
+			if file.From != file.To && entry.Undoes == "" && state != Undone && state != Interrupted {
+				replaced[text.Fold(file.To)] = true
+			}
+		}
+	}
+	return false, replaced, nil
+}
+
+// LastChange returns the unified diff of the latest change that the caller may see to the file at path.
+func (v *View) LastChange(path string, mayUse MayUse) (string, error) {
 	entries, err := v.vault.journal.Entries()
 	if err != nil {
-		return Effect{}, explain(err, "")
+		return "", explain(err, "")
 	}
 	for header := range entries {
 		i := slices.IndexFunc(header.Files, func(file journal.File) bool { return file.To == path })
+		if header.Problem != nil && v.shows(header, mayUse) {
+			return "", fault.Conflict.Errorf("change %s cannot be read, and may be the last to %q; compare with content or otherPath", header.ID, path)
+		}
 		if i < 0 || len(header.Kept) > 0 || !v.shows(header, mayUse) {
 			continue
 		}
-		if entry, err := v.vault.journal.Load(header.ID); err == nil && entry.Files[i].HasPatch {
-			return effectOf(entry.Files[i], entry.Files[i].Result()), nil
+		entry, err := v.vault.journal.Load(header.ID)
+		if err != nil {
+			break
+		}
+		file := entry.Files[i]
+		if file.Before == file.After {
+			return "", nil
+		}
+		if file.Patch != nil {
+			return file.Patch.Unified(effectOf(file, nil).DiffNames()), nil
 		}
 		break
 	}
-	return Effect{}, fault.NotFound.Errorf("the journal holds no change of yours to the text of %q; compare it with content or otherPath", path)
+	return "", fault.NotFound.Errorf("the journal holds no change of yours to the text of %q; compare it with content or otherPath", path)
 }

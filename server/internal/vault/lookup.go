@@ -26,6 +26,9 @@ func (v *View) lookupAny(ctx context.Context, path string, want store.Want) (sto
 	if !v.guard.Reachable(path) {
 		return store.Found{}, hidden(path)
 	}
+	if err := v.vault.checkPresent(); err != nil {
+		return store.Found{}, err
+	}
 	found, err := v.vault.routes.Reader.Find(ctx, path, want)
 	if !v.guard.Visible(path) && (err == nil || toldByVault(err)) {
 		return v.passage(ctx, path, found)

@@ -1,11 +1,13 @@
 package vault
 
 import (
+	"cmp"
 	"context"
 	"unicode/utf8"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/steps"
 )
 
 // Outcome is what a change did or, in a dry run, would do.
@@ -27,9 +29,22 @@ type Effect struct {
 	From string
 	// Before and After are the file's text. Both are empty unless it is text.
 	Before, After []byte
+	// Restored marks the creation of a file that was there before a delete.
+	Restored bool
 }
 
-func (d *Draft) outcome(changes []change, dryRun bool) *Outcome {
+// DiffNames returns what a unified diff calls the file before and after.
+func (e Effect) DiffNames() (before, after string) {
+	switch e.Op {
+	case "create":
+		return "/dev/null", "b/" + e.Path
+	case "trash", "delete":
+		return "a/" + e.Path, "/dev/null"
+	}
+	return "a/" + cmp.Or(e.From, e.Path), "b/" + e.Path
+}
+
+func (d *Draft) outcome(changes []steps.Change, dryRun bool) *Outcome {
 	outcome := &Outcome{Path: d.folder}
 	if file := d.subject; file != nil {
 		gone := file.path == "" || journal.InTrash(file.path)
@@ -43,7 +58,8 @@ func (d *Draft) outcome(changes []change, dryRun bool) *Outcome {
 		}
 	}
 	for _, ch := range changes {
-		if effect := effectOf(ch.File, ch.after); effect.Path != "" {
+		if effect := effectOf(ch.File, ch.Data); effect.Path != "" {
+			effect.Restored = effect.Op == "create" && (d.undoes != "" || journal.InTrash(ch.From))
 			outcome.Effects = append(outcome.Effects, effect)
 		}
 	}

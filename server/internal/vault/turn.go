@@ -43,7 +43,14 @@ func (d *Draft) takeTurn(ctx context.Context) (*journal.Held, error) {
 			held.Release()
 		}
 	}()
-	err = vault.recover(context.WithoutCancel(ctx), held, d.writer)
+	if err := vault.checkPresent(); err != nil {
+		return nil, err
+	}
+	setAside, err := vault.recover(context.WithoutCancel(ctx), held, d.writer)
+	if setAside {
+		d.Warn("the journal entry of an interrupted change is damaged and was set aside, so that change may be half made; " +
+			"run `obsidian-cli-mcp doctor`")
+	}
 	if whole = err == nil; whole {
 		return held, nil
 	}

@@ -8,12 +8,14 @@
 // journal entry and what the files hold now, the way back.
 //
 // The packages beneath it each do one part: catalog keeps the index fresh,
-// relink mends references, settings reads .obsidian, and route picks the store.
+// relink mends references, settings reads .obsidian, route picks the store,
+// budget bounds a draft, and steps orders a change and reverses it.
 package vault
 
 import (
 	"context"
 	"log/slog"
+	"runtime"
 	"sync"
 	"time"
 
@@ -26,6 +28,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/route"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/settings"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
 // The routes that a write can take.
@@ -64,6 +67,7 @@ type Vault struct {
 	catalog *catalog.Catalog
 	journal *journal.Journal
 	lock    *journal.Lock
+	watch   *store.Watch
 	budgets *budget.Pool
 
 	planningTime time.Duration
@@ -88,12 +92,17 @@ func Open(ctx context.Context, options Options) (*Vault, error) {
 		return nil, err
 	}
 	root := routes.Root
+	// macOS answers a program that opens a folder it was not granted with a dialog, or not at all.
+	mayOpen := routes.Disk != nil || runtime.GOOS != "darwin"
 	v := &Vault{
 		Name: routes.Name, Root: root, options: options, routes: routes,
 		journal: journal.New(options.StateDir, root, options.Journal),
-		lock:    journal.NewLock(options.LockDir, root),
+		lock:    journal.NewLock(options.LockDir, root, mayOpen),
 		budgets: budget.NewPool(options.Journal.MaxBytes), planningTime: planningTime,
 		accesses: map[*policy.Guard]*access{},
+	}
+	if mayOpen {
+		v.watch = store.NewWatch(root)
 	}
 	v.private = ownFiles(root, options.Private)
 	v.catalog = catalog.New(routes.Reader, options.Guard.Hiding(v.private...), options.NoteBytes, options.Logger)
@@ -129,6 +138,12 @@ func (v *Vault) View(caller policy.Caller, guard *policy.Guard) *View {
 func (v *Vault) readSettings(ctx context.Context, names []string) (map[string][]byte, error) {
 	files, err := v.routes.Reader.Settings(ctx, names)
 	return files, explain(err, "the vault's settings")
+}
+
+// checkPresent keeps whatever stands in for a vault that has gone from being taken for it.
+func (v *Vault) checkPresent() error {
+	_, err := v.watch.Check()
+	return explain(err, "")
 }
 
 // writer returns the route that a write takes now.

@@ -110,7 +110,13 @@ func (s *Store) stepRequest(step store.Step) (request, error) {
 	case store.Remove:
 		in.Hash = step.Hash
 		return s.request(removeSnippet, in, nil), nil
+	case store.Carry:
+		in.To = step.To
+		return s.request(carrySnippet, in, nil), checkPath(step.To)
 	case store.MakeFolder:
+		if in.To = step.Like; step.Like != "" {
+			return s.request(makeLikeSnippet, in, nil), checkPath(step.Like)
+		}
 		return s.request(makeFolderSnippet, in, nil), nil
 	case store.RespellFolder:
 		in.To = step.To

@@ -32,7 +32,7 @@ func (s *Store) Find(ctx context.Context, name string, want store.Want) (store.F
 	if err := checkPath(name); err != nil {
 		return store.Found{}, err
 	}
-	in := input{Path: name, Bytes: min(want.Bytes, maxFileBytes)}
+	in := input{Path: name, Bytes: min(want.Bytes, maxFileBytes), Whole: want.Whole}
 	if want.Hash {
 		in.Hash = "sha256"
 	}

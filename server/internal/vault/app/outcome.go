@@ -111,6 +111,10 @@ func unknown(cause, looking error) error {
 
 // look compares the vault with what it would be before and after the step.
 func (s *Store) look(ctx context.Context, step store.Step) (outcome, store.Found, error) {
+	if step.Op == store.Carry {
+		seen, err := s.lookCarried(ctx, step)
+		return seen, store.Found{}, err
+	}
 	found, err := s.Find(ctx, step.Path, store.Want{Hash: true})
 	if err != nil {
 		return unclear, found, err

@@ -22,6 +22,7 @@ type input struct {
 	Parts  []part   `json:"parts,omitzero"`
 	Plain  bool     `json:"plain,omitzero"`
 	Recase bool     `json:"recase,omitzero"`
+	Whole  bool     `json:"whole,omitzero"`
 	Bytes  int64    `json:"bytes,omitzero"`
 	Paths  []string `json:"paths,omitzero"`
 	Digest string   `json:"digest,omitzero"`

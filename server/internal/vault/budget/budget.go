@@ -5,7 +5,6 @@ package budget
 
 import (
 	"context"
-	"runtime"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 )
@@ -36,11 +35,10 @@ type Cost struct {
 
 // Budget is what one plan has spent. It is not safe for concurrent use.
 type Budget struct {
-	pool      *Pool
-	wait      func() error
-	spent     Cost
-	isLarge   bool
-	collected int64 // spent.Text at the last collection of garbage
+	pool    *Pool
+	wait    func() error
+	spent   Cost
+	isLarge bool
 }
 
 // Open starts a budget for the call that ctx belongs to. It must be closed.
@@ -82,11 +80,6 @@ func (b *Budget) Check() error {
 			return err
 		}
 		b.isLarge = true
-	}
-	// Left to itself, the collector lets garbage grow as large as the plan.
-	if b.spent.Text > b.collected+large {
-		b.collected = b.spent.Text
-		runtime.GC()
 	}
 	return nil
 }

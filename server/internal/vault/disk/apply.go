@@ -19,38 +19,48 @@ func (s *Store) Apply(_ context.Context, step store.Step) ([][]string, error) {
 		return nil, err
 	}
 	defer root.Close()
+	if err = s.apply(root, step); errors.Is(err, fs.ErrExist) {
+		err = store.ErrExists
+	}
+	return nil, err
+}
+
+func (s *Store) apply(root *os.Root, step store.Step) error {
+	if step.Op == store.Carry {
+		return s.carry(root, step)
+	}
 	at, err := s.locate(step.Path)
 	if err != nil {
-		return nil, err
+		return err
 	}
+	remove := func() error { return root.Remove(at.real) }
 	switch step.Op {
 	case store.Create:
-		err = s.create(root, at, step.After)
+		return s.create(root, at, step.After)
 	case store.Replace:
-		err = replace(root, at, step.Hash, step.After)
+		return s.alter(at.real, at.real, func() error { return replace(root, at, step.Hash, step.After) })
 	case store.Move, store.RespellFolder:
-		err = s.move(root, at, step)
+		return s.move(root, at, step)
 	case store.Remove:
-		if err = unchanged(root, at, step.Hash); err == nil {
-			err = root.Remove(at.real)
+		if err := unchanged(root, at, step.Hash); err != nil {
+			return err
 		}
+		return s.alter(at.real, "", remove)
 	case store.MakeFolder:
-		if at.Kind != store.Missing && at.Kind != store.Folder {
-			return nil, store.ErrExists
+		if at.Kind == store.Missing && step.Like != "" {
+			return s.makeLike(root, at.real, step.Like)
 		}
-		err = s.makeFolders(root, at.real)
+		if at.Kind != store.Missing && at.Kind != store.Folder {
+			return store.ErrExists
+		}
+		return s.makeFolders(root, at.real)
 	case store.RemoveFolder:
 		if at.Kind == store.Folder && at.Target == "" {
-			_ = root.Remove(at.real) // fails on a folder that holds anything, as it should
+			_ = s.alter(at.real, "", remove) // fails on a folder that holds anything, as it should
 		}
-	default:
-		err = fmt.Errorf("unknown step %q", step.Op)
+		return nil
 	}
-	if errors.Is(err, fs.ErrExist) {
-		return nil, store.ErrExists
-	}
-	s.changed(path.Dir(at.real))
-	return nil, err
+	return fmt.Errorf("unknown step %q", step.Op)
 }
 
 func (s *Store) create(root *os.Root, at location, data []byte) error {
@@ -60,8 +70,10 @@ func (s *Store) create(root *os.Root, at location, data []byte) error {
 	if err := s.makeFolders(root, path.Dir(at.real)); err != nil {
 		return err
 	}
-	return writeAtomically(root, at.real, data, nil, func(temporary string) error {
-		return renameExclusive(root, temporary, at.real)
+	return s.alter("", at.real, func() error {
+		return writeAtomically(root, at.real, data, nil, func(temporary string) error {
+			return renameExclusive(root, temporary, at.real)
+		})
 	})
 }
 
@@ -86,7 +98,7 @@ func replace(root *os.Root, at location, hash string, data []byte) error {
 }
 
 func (s *Store) move(root *os.Root, from location, step store.Step) error {
-	to, arrived, err := s.locateFree(step.To)
+	to, err := s.locate(step.To)
 	if err != nil {
 		return err
 	}
@@ -103,7 +115,7 @@ func (s *Store) move(root *os.Root, from location, step store.Step) error {
 		return err
 	}
 	if respelling {
-		return root.Rename(from.real, to.real)
+		return s.alter(from.real, to.real, func() error { return root.Rename(from.real, to.real) })
 	}
 	if to.Kind != store.Missing {
 		return store.ErrExists
@@ -111,12 +123,7 @@ func (s *Store) move(root *os.Root, from location, step store.Step) error {
 	if err := s.makeFolders(root, path.Dir(to.real)); err != nil {
 		return err
 	}
-	s.changed(path.Dir(to.real))
-	if err := renameExclusive(root, from.real, to.real); err != nil {
-		return err
-	}
-	arrived()
-	return nil
+	return s.alter(from.real, to.real, func() error { return renameExclusive(root, from.real, to.real) })
 }
 
 func unchanged(root *os.Root, at location, hash string) error {
@@ -128,7 +135,7 @@ func unchanged(root *os.Root, at location, hash string) error {
 		return changedIfGone(err)
 	}
 	defer file.Close()
-	present, _, err := hashRest(nil, file)
+	present, _, err := hashRest(context.Background(), nil, file)
 	if err == nil && present != hash {
 		return store.ErrChanged
 	}
@@ -142,30 +149,13 @@ func changedIfGone(err error) error {
 	return err
 }
 
-func (s *Store) makeFolders(root *os.Root, folder string) error {
-	if _, err := root.Stat(folder); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	for above := folder; above != "."; {
-		above = path.Dir(above)
-		s.changed(above)
-	}
-	return root.MkdirAll(folder, 0o777)
-}
-
-func (s *Store) changed(folder string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.unsynced[folder] = true
-}
-
 // Flush implements store.Store. Each file was synced as it was written, which
 // leaves the folders that name them.
 func (s *Store) Flush(context.Context) error {
 	s.mu.Lock()
 	folders := s.unsynced
 	s.unsynced = map[string]bool{}
-	clear(s.filling)
+	clear(s.tracked)
 	s.mu.Unlock()
 	for folder := range folders {
 		if err := store.SyncFolder(path.Join(s.root, folder)); err != nil && !errors.Is(err, fs.ErrNotExist) {

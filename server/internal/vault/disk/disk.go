@@ -22,12 +22,12 @@ type Store struct {
 
 	mu       sync.Mutex
 	unsynced map[string]bool // folders changed since the last Flush
-	filling  map[string]*arrivals
+	tracked  map[string]*names
 }
 
 // New returns the store of the folder at root, an absolute path with no symlink in it.
 func New(root string) *Store {
-	return &Store{root: root, unsynced: map[string]bool{}, filling: map[string]*arrivals{}}
+	return &Store{root: root, unsynced: map[string]bool{}, tracked: map[string]*names{}}
 }
 
 // Probe checks that the folder can be listed. macOS may leave a denied open

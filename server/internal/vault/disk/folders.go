@@ -24,12 +24,22 @@ type child struct {
 	mode fs.FileMode
 	// shown is set if the child belongs in the vault's list of files.
 	shown bool
+	// shadowed is set if it would, but a sibling has the same name in another Unicode form.
+	shadowed bool
 }
 
 // stub reports whether the child stands in for a file that iCloud evicted.
 // Its path is then that file's.
 func (c child) stub() bool {
 	return strings.HasPrefix(c.name, ".") && strings.HasSuffix(c.name, ".icloud") && len(c.name) > len("..icloud")
+}
+
+// shownName returns the name of the file that a name on disk stands for.
+func shownName(name string) string {
+	if (child{name: name}).stub() {
+		return strings.TrimSuffix(name[1:], ".icloud")
+	}
+	return name
 }
 
 // listing is a folder's children, sorted by name.
@@ -46,14 +56,25 @@ func (l *listing) has(name string) bool {
 	return found
 }
 
-// shows reports whether a child belongs in the vault's list of files.
-func (l *listing) shows(c child) bool {
-	name := c.path[strings.LastIndexByte(c.path, '/')+1:]
-	if strings.HasPrefix(name, ".") || !c.mode.IsRegular() && !c.mode.IsDir() || !utf8.ValidString(name) || strings.Contains(name, `\`) {
-		return false
+// markShown decides which children belong in the vault's list of files.
+func (l *listing) markShown() {
+	var respelt map[string]bool
+	for i := range l.children {
+		c := &l.children[i]
+		name := c.path[strings.LastIndexByte(c.path, '/')+1:]
+		switch {
+		case strings.HasPrefix(name, "."), !c.mode.IsRegular() && !c.mode.IsDir(), !utf8.ValidString(name), strings.Contains(name, `\`):
+		case name == c.name:
+			c.shown = true
+		case l.has(name) || respelt[name]: // a stub, or a name in NFD, yields to a sibling that has the name outright
+			c.shadowed = !c.stub()
+		default:
+			if c.shown = true; respelt == nil {
+				respelt = map[string]bool{}
+			}
+			respelt[name] = true
+		}
 	}
-	// A stub, or a name in NFD, yields to a sibling that has the name outright.
-	return name == c.name || !l.has(name)
 }
 
 // folderCache spares a sweep from reading folders whose names have not changed.
@@ -93,19 +114,13 @@ func (c *folderCache) readAt(absolute, folder string, stamp store.Entry) (*listi
 	fresh.children = make([]child, len(entries))
 	for i, entry := range entries {
 		next := child{name: entry.Name(), mode: entry.Type()}
-		known := next.name
-		if next.stub() {
-			known = strings.TrimSuffix(known[1:], ".icloud")
-		}
-		next.path = norm.NFC.String(path.Join(folder, known))
+		next.path = norm.NFC.String(path.Join(folder, shownName(next.name)))
 		if strings.HasSuffix(next.path, next.name) {
 			next.name = next.path[len(next.path)-len(next.name):] // one copy will do
 		}
 		fresh.children[i] = next
 	}
-	for i, next := range fresh.children {
-		fresh.children[i].shown = fresh.shows(next)
-	}
+	fresh.markShown()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.listings == nil {

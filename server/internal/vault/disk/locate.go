@@ -95,17 +95,26 @@ func (s *Store) follow(at *location) {
 // segment as the name and no info.
 //
 // That Lstat succeeds does not show how a name is spelt: most Macs ignore
-// case, and Windows has short names. So the name must be in a listing too.
+// case, and Windows has short names. So the name must be in a listing too, and
+// an old listing will do only where case is seen to matter.
 func (s *Store) match(folder, segment string) (child, fs.FileInfo, error) {
 	lstat := func(name string) (fs.FileInfo, error) { return os.Lstat(filepath.Join(s.root, folder, name)) }
 	direct, directErr := lstat(segment)
 	if known := s.folders.last(folder); directErr == nil && known != nil && known.has(segment) {
+		if other := otherCase(segment); other == segment {
+			return child{name: segment}, direct, nil
+		} else if _, err := lstat(other); errors.Is(err, fs.ErrNotExist) {
+			return child{name: segment}, direct, nil
+		}
+	}
+	if spelt, free := s.recall(folder, segment); spelt && directErr == nil || free && errors.Is(directErr, fs.ErrNotExist) {
 		return child{name: segment}, direct, nil
 	}
 	listed, err := s.folders.read(s.root, folder)
 	if err != nil {
 		return child{}, nil, err
 	}
+	s.track(folder, listed)
 	if directErr == nil && listed.has(segment) {
 		return child{name: segment}, direct, nil
 	}
@@ -143,4 +152,16 @@ func (s *Store) match(folder, segment string) (child, fs.FileInfo, error) {
 		}
 	}
 	return child{name: segment}, nil, nil // removed a moment ago
+}
+
+// otherCase returns name with one letter's case changed, if it has any. ASCII
+// goes first, since file systems differ over other letters.
+func otherCase(name string) string {
+	if i := strings.IndexFunc(name, func(r rune) bool { return 'a' <= r|' ' && r|' ' <= 'z' }); i >= 0 {
+		return name[:i] + string(name[i]^' ') + name[i+1:]
+	}
+	if lower := strings.ToLower(name); lower != name {
+		return lower
+	}
+	return strings.ToUpper(name)
 }

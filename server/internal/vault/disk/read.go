@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -14,7 +15,7 @@ import (
 )
 
 // Find implements store.Store.
-func (s *Store) Find(_ context.Context, path string, want store.Want) (store.Found, error) {
+func (s *Store) Find(ctx context.Context, path string, want store.Want) (store.Found, error) {
 	at, err := s.locate(path)
 	if err != nil || at.Kind != store.File || want == (store.Want{}) {
 		return at.Found, err
@@ -35,6 +36,9 @@ func (s *Store) Find(_ context.Context, path string, want store.Want) (store.Fou
 
 	found := store.Found{Entry: describe(info), Target: at.Target}
 	found.Path = at.Path
+	if want.Whole && found.Size > want.Bytes {
+		return found, nil
+	}
 	if found.Data, err = readUpTo(file, found.Size, want.Bytes); err != nil {
 		return store.Found{}, err
 	}
@@ -45,7 +49,7 @@ func (s *Store) Find(_ context.Context, path string, want store.Want) (store.Fou
 			found.Hash = store.Hash(found.Data)
 		}
 	} else if want.Hash {
-		found.Hash, found.Size, err = hashRest(found.Data, file)
+		found.Hash, found.Size, err = hashRest(ctx, found.Data, file)
 	}
 	return found, err
 }
@@ -126,9 +130,13 @@ func readUpTo(file *os.File, size, limit int64) ([]byte, error) {
 }
 
 // hashRest hashes start followed by what is left of file, and counts the bytes.
-func hashRest(start []byte, file io.Reader) (hash string, size int64, err error) {
+func hashRest(ctx context.Context, start []byte, file io.Reader) (hash string, size int64, err error) {
 	sum := sha256.New()
 	sum.Write(start)
-	size, err = io.Copy(sum, file)
+	const stretch = 16 << 20 // between two looks at ctx
+	for copied := int64(stretch); copied == stretch && err == nil; size += copied {
+		copied, err = io.Copy(sum, io.LimitReader(file, stretch))
+		err = cmp.Or(err, ctx.Err())
+	}
 	return hex.EncodeToString(sum.Sum(nil)), size + int64(len(start)), err
 }

@@ -67,7 +67,9 @@ func inherit(file, old *os.File) error {
 		return err
 	}
 	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
-		_ = file.Chown(int(stat.Uid), int(stat.Gid))
+		if file.Chown(int(stat.Uid), int(stat.Gid)) != nil {
+			_ = file.Chown(-1, int(stat.Gid)) // only root can give a file away, but any member can keep its group
+		}
 	}
 	names, _ := sized(func(buffer []byte) (int, error) { return unix.Flistxattr(int(old.Fd()), buffer) })
 	for name := range strings.FieldsFuncSeq(string(names), func(r rune) bool { return r == 0 }) {

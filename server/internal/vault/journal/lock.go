@@ -1,12 +1,16 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -14,24 +18,43 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
-// Lock orders one vault's writers, within this process and across processes.
-// The system releases it when a process dies.
+// Lock orders the writers of one set of files, within this process and across
+// processes. The system releases it when a process dies.
+//
+// It has two parts. A file in the user's lock folder queues that user's servers
+// fairly, and is all that the first release takes. The vault's own folder, with
+// a shared lock on each above it, keeps out servers with another home folder and
+// those of a vault inside this one or around it.
 type Lock struct {
-	base string
-	turn chan struct{} // this process's writers queue here
+	base    string
+	folders []string      // the vault's, then those above it
+	turn    chan struct{} // this process's writers queue here
+
+	busySince, freedAt time.Time // guarded by turn
 }
 
 // Held is a Lock that has been taken.
 type Held struct {
 	lock     *Lock
-	file     *flock.Flock
+	files    []*flock.Flock
 	released sync.Once
 }
 
+// The system keeps no queue for a lock, so a process that writes without rest
+// pauses now and then for those who wait on a folder.
+const (
+	busyTime  = 250 * time.Millisecond
+	pauseTime = 2 * time.Millisecond
+)
+
 // NewLock returns the lock of the vault at root. Every process of a user must
-// give the same dir, whatever its state folder is.
-func NewLock(dir, root string) *Lock {
-	return &Lock{base: filepath.Join(dir, key(root)), turn: make(chan struct{}, 1)}
+// give the same dir, whatever its state folder is. Unless mayOpen, it leaves the vault's folders alone.
+func NewLock(dir, root string, mayOpen bool) *Lock {
+	l := &Lock{base: filepath.Join(dir, key(root)), turn: make(chan struct{}, 1)}
+	for folder := root; mayOpen && !slices.Contains(l.folders, folder); folder = filepath.Dir(folder) {
+		l.folders = append(l.folders, folder)
+	}
+	return l
 }
 
 // Acquire waits for the lock until ctx ends.
@@ -41,7 +64,7 @@ func (l *Lock) Acquire(ctx context.Context) (*Held, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	held := &Held{lock: l, file: flock.New(l.base + ".lock")}
+	held := &Held{lock: l}
 	locked := make(chan error, 1)
 	go func() { locked <- held.wait() }()
 	select {
@@ -60,23 +83,65 @@ func (l *Lock) Acquire(ctx context.Context) (*Held, error) {
 	}
 }
 
-// wait takes the file lock by way of a second one that only the next in line
-// holds. Without it a busy process could retake the lock for ever.
+// wait takes the locks. Every process goes from the vault upwards, so none can wait in a circle.
 func (h *Held) wait() error {
+	h.lock.pauseIfBusy()
 	if err := makePrivateFolder(filepath.Dir(h.lock.base)); err != nil {
 		return err
 	}
-	queue := flock.New(h.lock.base + ".queue")
+	// Only the next in line holds the queue. Without it a busy process could retake the lock for ever.
+	queue, file := flock.New(h.lock.base+".queue"), flock.New(h.lock.base+".lock")
 	if err := queue.Lock(); err != nil {
 		return err
 	}
-	return errors.Join(h.file.Lock(), queue.Unlock())
+	h.files = append(h.files, file)
+	if err := errors.Join(file.Lock(), queue.Unlock()); err != nil {
+		return err
+	}
+	var own fs.FileInfo
+	for i, folder := range h.lock.folders {
+		lock := folderLock(folder)
+		take := lock.RLock
+		if info, err := os.Stat(folder); i == 0 {
+			own, take = info, lock.Lock
+		} else if err != nil || own != nil && os.SameFile(info, own) { // a bind mount would wait for itself
+			continue
+		}
+		// A folder that cannot be opened or locked, as on some network disks, must not stop all writing.
+		if take() == nil {
+			h.files = append(h.files, lock)
+		}
+	}
+	return nil
+}
+
+func (l *Lock) pauseIfBusy() {
+	if time.Since(l.freedAt) < pauseTime {
+		if time.Since(l.busySince) < busyTime {
+			return
+		}
+		time.Sleep(pauseTime)
+	}
+	l.busySince = time.Now()
+}
+
+// folderLock returns a lock on a folder. Windows has none, so a file that every user can reach stands in.
+func folderLock(folder string) *flock.Flock {
+	if runtime.GOOS != "windows" {
+		return flock.New(folder, flock.SetFlag(os.O_RDONLY))
+	}
+	shared := filepath.Join(cmp.Or(os.Getenv("ProgramData"), `C:\ProgramData`), "obsidian-cli-mcp", "locks")
+	_ = os.MkdirAll(shared, 0o777) // if that fails, so does the lock
+	return flock.New(filepath.Join(shared, key(folder)+".lock"))
 }
 
 // Release lets the next writer in. Only the first call counts.
 func (h *Held) Release() {
 	h.released.Do(func() {
-		_ = h.file.Unlock() // closing the file unlocks it in any case
+		for _, file := range slices.Backward(h.files) {
+			_ = file.Unlock() // closing the file unlocks it in any case
+		}
+		h.lock.freedAt = time.Now()
 		<-h.lock.turn
 	})
 }

@@ -34,6 +34,10 @@ type Store interface {
 	// Trash is List for the trash folder, with paths relative to that.
 	Trash(ctx context.Context) ([]Entry, error)
 
+	// Children returns the paths of all that these folders hold, even what List
+	// leaves out, with each name as the disk spells it. A missing folder holds nothing.
+	Children(ctx context.Context, folders []string) ([]string, error)
+
 	// Commands returns the argv lists that Apply would give the Obsidian CLI,
 	// with placeholders for ids and deadlines. It has no effect.
 	Commands(step Step) [][]string
@@ -69,6 +73,9 @@ const (
 	// Foreign is a device, a pipe, or a path through a symlink that dangles
 	// or leaves the vault. It is never read.
 	Foreign
+	// Shadowed is listed beside a file or folder whose name another has too, in
+	// another Unicode form. Only one of them can be reached.
+	Shadowed
 )
 
 // Entry describes a file or folder.
@@ -87,6 +94,8 @@ type Entry struct {
 type Want struct {
 	Bytes int64 // read at most this much, from the start
 	Hash  bool  // hash the whole file, however large
+	// Whole reads and hashes nothing of a file that is larger than Bytes.
+	Whole bool
 }
 
 // Found is the answer to Find. Path is spelt as the store spells it, as far
@@ -118,7 +127,12 @@ const (
 	Move Op = "move"
 	// Remove erases the file Path. ErrChanged unless it still has Hash.
 	Remove Op = "remove"
-	// MakeFolder makes Path and its parents, if they are missing.
+	// Carry renames whatever is at Path to To, unread, and never follows it if
+	// it is a symlink. Its name is spelt as Names gave it, and To's folder must
+	// exist. ErrExists if To is taken; ErrChanged if Path is gone.
+	Carry Op = "carry"
+	// MakeFolder makes Path and its parents, if they are missing. A new Path gets
+	// the mode of the folder Like and, as far as the store can, its other attributes.
 	MakeFolder Op = "mkdir"
 	// RemoveFolder removes Path if it holds nothing at all, and otherwise does nothing.
 	RemoveFolder Op = "rmdir"
@@ -132,6 +146,7 @@ type Step struct {
 	Op     Op
 	Path   string
 	To     string
+	Like   string
 	Hash   string
 	Before []byte
 	After  []byte

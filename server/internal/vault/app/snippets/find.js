@@ -1,9 +1,9 @@
 /**
  * Follows a path as far as it exists, by the folders' real contents: the app's
  * index lags behind them, and knows neither dot folders nor symlinks.
- * @param {{path: string, bytes?: number, hash?: boolean}} input
+ * @param {{path: string, bytes?: number, hash?: boolean, whole?: boolean}} input
  */
-async function find({ path, bytes, hash }) {
+async function find({ path, bytes, hash, whole }) {
   const fold = (/** @type {string} */ name) => name.normalize().toLowerCase().replaceAll('\xa0', ' '), spelt = [];
   let place = base, stat = fs.statSync(base);
   for (const part of path.split('/')) {
@@ -19,7 +19,8 @@ async function find({ path, bytes, hash }) {
     if (!inside(place)) return { spelt };
     stat = fs.statSync(place = real(place));
   }
-  const data = stat.isFile() && (bytes || hash) ? Buffer.from(await adapter.readBinary(spelt.join('/'))) : undefined;
+  const wanted = stat.isFile() && (bytes || hash) && !(whole && stat.size > (bytes ?? 0)),
+    data = wanted ? Buffer.from(await adapter.readBinary(spelt.join('/'))) : undefined;
   return {
     spelt, place, base, stat: brief(stat), size: data?.length,
     data: data?.toString('base64', 0, bytes ?? 0),

@@ -1,0 +1,137 @@
+package journal
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/diff"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
+)
+
+// Begin gives entry its id and time and records it durably, as the open change.
+func (j *Journal) Begin(lock *Held, entry *Entry) (err error) {
+	if err := makePrivateFolder(j.dir); err != nil {
+		return err
+	}
+	entry.Time = time.Now().UTC()
+	if entry.ID, err = j.nextID(entry.Time); err != nil {
+		return err
+	}
+	if err := lock.pointTo(j.dir); err != nil {
+		return err
+	}
+	return j.Amend(entry)
+}
+
+// Amend records entry durably in place of the open change.
+func (j *Journal) Amend(entry *Entry) error {
+	closed, spares, err := entry.encode()
+	if err != nil {
+		return err
+	}
+	if err := j.put(j.openPath(), slices.Concat(closed, spares)); err != nil {
+		return err
+	}
+	j.closedBytes, j.hasSpares = sizeOf(closed), len(spares) > 0
+	return store.SyncFolder(j.dir)
+}
+
+// SetResult records the bytes that the change leaves in the file, which must hash to After.
+func (f *File) SetResult(data []byte) {
+	if f.Patch = nil; format.HasText(f.To) && !InTrash(f.To) && f.Before != f.After && (f.HasImage || f.From == "") {
+		f.Patch = diff.Between(f.Image, data)
+	}
+}
+
+// Commit closes the open change as made.
+func (j *Journal) Commit(entry *Entry) error {
+	if entry.Permanent {
+		return j.commitErasing(entry)
+	}
+	if err := os.Rename(j.openPath(), j.pathOf(entry.ID)); err != nil {
+		return err
+	}
+	if err := store.SyncFolder(j.dir); err != nil {
+		return errors.Join(err, os.Rename(j.pathOf(entry.ID), j.openPath()))
+	}
+	if j.hasSpares {
+		_ = os.Truncate(j.pathOf(entry.ID), j.closedBytes) // spares that stay only take room
+	}
+	j.pruneIfDue(entry.ID)
+	j.noteNewest(entry.ID)
+	return nil
+}
+
+// Abandon closes the open change as rolled back. It is remembered only if
+// entry.Kept names files, whose earlier bytes someone may still want.
+func (j *Journal) Abandon(entry *Entry) error {
+	if len(entry.Kept) > 0 {
+		if err := j.rewrite(entry); err != nil {
+			return err
+		}
+	}
+	return j.removeOpen()
+}
+
+// SetAside keeps an open entry that cannot be acted on, under a new id, and lets writing go on.
+func (j *Journal) SetAside() (id string, err error) {
+	if id, err = j.nextID(time.Now()); err != nil {
+		return "", err
+	}
+	if err := os.Rename(j.openPath(), filepath.Join(j.dir, id+damagedSuffix)); err != nil {
+		return "", err
+	}
+	return id, store.SyncFolder(j.dir)
+}
+
+// Interrupted returns the change that a writer left open, if any, and the
+// journal that holds it, which may lie in another process's state folder. With
+// ErrDamaged it returns that journal, and the entry's header if that is intact.
+func (j *Journal) Interrupted(lock *Held) (*Journal, *Entry, error) {
+	for _, holder := range j.holders(lock.lock) {
+		entry, err := readEntry(holder.openPath(), true)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			return holder, entry, err
+		}
+		if _, err := os.Stat(holder.pathOf(entry.ID)); err != nil {
+			return holder, entry, nil
+		}
+		// It was closed, and only its removal is missing.
+		if err := holder.removeOpen(); err != nil {
+			return nil, nil, err
+		}
+	}
+	return nil, nil, nil
+}
+
+// HasOpen reports, without taking the lock, whether a change is in progress or was interrupted.
+func (j *Journal) HasOpen(lock *Lock) bool {
+	return slices.ContainsFunc(j.holders(lock), func(holder *Journal) bool {
+		_, err := os.Stat(holder.openPath())
+		return err == nil
+	})
+}
+
+func (j *Journal) holders(lock *Lock) []*Journal {
+	if last := lock.lastJournal(); last != "" && last != j.dir {
+		return []*Journal{{dir: last}, j}
+	}
+	return []*Journal{j}
+}
+
+func (j *Journal) removeOpen() error {
+	if err := os.Remove(j.openPath()); err != nil {
+		return err
+	}
+	return store.SyncFolder(j.dir)
+}
+
+func (j *Journal) openPath() string { return filepath.Join(j.dir, openName) }
