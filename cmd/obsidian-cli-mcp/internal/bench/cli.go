@@ -36,7 +36,7 @@ func (b *bench) cliCalls(v *vault) error {
 		return err
 	}
 	defer quit()
-	words, err := v.freshWords(4, allBands...)
+	words, err := v.freshWords(5, allBands...)
 	if err != nil {
 		return err
 	}
@@ -52,6 +52,14 @@ func (b *bench) cliCalls(v *vault) error {
 	s := b.start(c, v.root)
 	b.searchAll(s, v, words[:1])
 	add(fmt.Sprintf("to start and index %d notes", len(v.notes)), calls(), 100)
+	s.awaitCache()
+	if err := s.close(); err != nil {
+		return err
+	}
+	cold := calls()
+	s = b.start(c, v.root)
+	b.searchAll(s, v, words[4:])
+	add("to start again, and search", calls()-cold, 5)
 
 	// The worst of three, each after a pause long enough for anything cached to be checked again.
 	worst := func(job func(round int)) (most int) {

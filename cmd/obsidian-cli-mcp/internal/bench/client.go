@@ -58,13 +58,17 @@ type message struct {
 	Params  any    `json:"params,omitempty"`
 }
 
+func (c contender) environment() []string {
+	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "OBSIDIAN_") })
+	return append(inherited, c.env...)
+}
+
 // start runs a server as a desktop client does: handshake, then the list of tools.
 func (b *bench) start(c contender, vault string) *session {
 	ctx, kill := context.WithCancel(b.ctx)
 	argv := c.argv(vault)
 	s := &session{contender: c, kill: kill, cmd: exec.CommandContext(ctx, argv[0], argv[1:]...)}
-	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "OBSIDIAN_") })
-	s.cmd.Dir, s.cmd.Env, s.cmd.Stderr = b.work, append(inherited, c.env...), &s.stderr
+	s.cmd.Dir, s.cmd.Env, s.cmd.Stderr = b.work, c.environment(), &s.stderr
 	s.in, s.err = s.cmd.StdinPipe()
 	out, err := s.cmd.StdoutPipe()
 	if s.fail(err); s.err != nil {

@@ -29,6 +29,7 @@ type contender struct {
 	name   string
 	argv   func(vault string) []string
 	env    []string
+	cache  string // a folder that holds what it keeps between starts, or ""
 	search func(query string) request
 	append func(path, content string) request
 	// found reads the paths out of a search's answer, best first.
@@ -45,7 +46,7 @@ func (b *bench) prepareContenders(peerFolder string) (err error) {
 		return err
 	}
 	b.ours = b.ourServer("files", filepath.Join(b.work, "home"))
-	if b.skipPeers || !b.wants("start", "search", "append", "relevance") {
+	if b.skipPeers || !b.wants("start", "search", "append", "cache", "relevance") {
 		return nil
 	}
 	installed := filepath.Join(peerFolder, "installed")
@@ -88,15 +89,17 @@ type searchResult struct {
 
 // ourServer gives the server a home of its own, which keeps the user's settings, vaults and state out of the run.
 func (b *bench) ourServer(backend, home string) contender {
+	cache := cmp.Or(map[string]string{"darwin": "Library/Caches", "windows": "AppData/Local"}[runtime.GOOS], ".cache")
 	env := []string{"OBSIDIAN_MCP_STATE_DIR=" + filepath.Join(home, "state")}
 	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"} {
 		env = append(env, name+"="+home)
 	}
 	env = append(env, "XDG_CONFIG_HOME=", "XDG_STATE_HOME=", "XDG_CACHE_HOME=")
 	return contender{
-		name: "obsidian-cli-mcp",
-		env:  env,
-		argv: func(vault string) []string { return []string{b.binary, "--vault", vault, "--backend", backend} },
+		name:  "obsidian-cli-mcp",
+		env:   env,
+		cache: filepath.Join(home, cache),
+		argv:  func(vault string) []string { return []string{b.binary, "--vault", vault, "--backend", backend} },
 		search: func(query string) request {
 			return request{"vault_search", arguments{"query": query, "limit": topResults}}
 		},

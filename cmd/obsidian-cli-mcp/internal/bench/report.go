@@ -19,6 +19,10 @@ func (t timings) median() time.Duration {
 	return (sorted[(len(t)-1)/2] + sorted[len(t)/2]) / 2
 }
 
+func (t timings) percentile(p int) time.Duration {
+	return slices.Sorted(slices.Values(t))[(len(t)-1)*p/100]
+}
+
 func showTime(d time.Duration) string {
 	switch ms := d.Seconds() * 1000; {
 	case ms >= 1000:

@@ -101,20 +101,26 @@ func (b *bench) compare(ours figures, peers []figures, rg rival) {
 	r.rows = append(r.rows, middle...)
 
 	var journalled rival
-	memory := row{measure: "Peak memory", figure: megabytes(ours.peak), target: "Below the leaner server", verdict: notCompared}
-	var leanest int64
 	for _, peer := range peers {
 		if peer.name == "obsidian-mcp" {
 			journalled = rival{peer.name, peer.appended.median()}
 		}
+	}
+	r.race("Durable, journalled append", ours.appended, journalled, 2, "2× obsidian-mcp")
+	b.comparePeaks("Peak memory", ours, peers)
+}
+
+func (b *bench) comparePeaks(measure string, ours figures, peers []figures) {
+	memory := row{measure: measure, figure: megabytes(ours.peak), target: "Below the leaner server", verdict: notCompared}
+	var leanest int64
+	for _, peer := range peers {
 		if leanest == 0 || peer.peak < leanest {
 			leanest = peer.peak
 			memory.comparison, memory.verdict = peer.name+" "+megabytes(leanest), metIf(ours.peak < leanest)
 		}
 	}
-	r.race("Durable, journalled append", ours.appended, journalled, 2, "2× obsidian-mcp")
 	if ours.peak > 0 {
-		r.add(memory)
+		b.report.add(memory)
 	}
 }
 

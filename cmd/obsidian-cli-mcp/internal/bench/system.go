@@ -23,8 +23,10 @@ func procValue(file, name string) string {
 }
 
 // peakWhileRunning asks /proc, because on Linux the figure given at exit includes the parent's memory.
-func peakWhileRunning(pid int) int64 {
-	kilobytes, _ := strconv.ParseInt(strings.TrimSuffix(procValue(fmt.Sprintf("/proc/%d/status", pid), "VmHWM"), " kB"), 10, 64)
+func peakWhileRunning(pid int) int64 { return statusBytes(pid, "VmHWM") }
+
+func statusBytes(pid int, name string) int64 {
+	kilobytes, _ := strconv.ParseInt(strings.TrimSuffix(procValue(fmt.Sprintf("/proc/%d/status", pid), name), " kB"), 10, 64)
 	return kilobytes << 10
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"log"
+	"os"
 	"strings"
 	"time"
 )
@@ -33,6 +34,9 @@ func (b *bench) runWorkload(c contender, v *vault, w workload, more func(*sessio
 			if err := s.close(); err != nil {
 				return f, err
 			}
+		}
+		if err := os.RemoveAll(c.cache); err != nil { // each is a first start
+			return f, err
 		}
 		s = b.start(c, v.root)
 		a := s.call(c.search(first.text))
