@@ -26,6 +26,7 @@ type Config struct {
 	Imports    ImportsConfig           `json:"imports" doc:"Bringing files into the vault"`
 	Git        GitConfig               `json:"git" doc:"Recording changes in the vault's git repository"`
 	Workflow   WorkflowConfig          `json:"workflow" doc:"The states of note_transition"`
+	Index      IndexConfig             `json:"index" doc:"The index that search and the link tools answer from"`
 	Journal    JournalConfig           `json:"journal" doc:"How long changes can be undone"`
 	Audit      AuditConfig             `json:"audit" doc:"The log of calls"`
 	Limits     LimitsConfig            `json:"limits" doc:"Size limits"`
@@ -91,6 +92,11 @@ type WorkflowConfig struct {
 type WorkflowState struct {
 	Folder string   `json:"folder,omitzero" doc:"Where notes in this state belong"`
 	Next   []string `json:"next,omitzero" doc:"If present, the only states that may follow"`
+}
+
+// IndexConfig says whether the index outlasts a process.
+type IndexConfig struct {
+	Cache bool `json:"cache" doc:"Keep the index, with the notes' text, in the user's cache folder, so that a start need not read the vault"`
 }
 
 // JournalConfig bounds the journal.
@@ -164,6 +170,7 @@ func DefaultConfig() Config {
 		PDF:       PDFConfig{Enabled: true},
 		Imports:   ImportsConfig{MaxBytes: 25 << 20, Collision: "increment"},
 		Workflow:  WorkflowConfig{Property: "status"},
+		Index:     IndexConfig{Cache: true},
 		Journal:   JournalConfig{MaxAge: 720 * time.Hour, MaxBytes: 512 << 20},
 		Limits:    LimitsConfig{ResultBytes: 40000, NoteBytes: 16 << 20, RequestBytes: 4 << 20},
 		RateLimit: policy.Rate{PerMinute: 600, Burst: 120},

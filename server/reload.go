@@ -55,6 +55,8 @@ func (v *servedVault) takeOver(old *servedVault) {
 		}
 	}
 	v.options.Guard = old.options.Guard
+	v.heirs = old.heirs
+	v.heirs.Add(1)
 	v.opened.Store(opened)
 	opened.ForgetViews()
 }

@@ -30,7 +30,7 @@ type Options struct {
 	// Ceiling is a preset that no setting gets past, or "".
 	Ceiling string
 	// Private are the absolute paths of files, such as the settings file, to hide from
-	// tools and imports. Token files, the journal and the audit log always are.
+	// tools and imports. Token files, the journal, the cache and the audit log always are.
 	Private []string
 	// PDFWorker is a command that runs pdfworker.Serve, with one more argument for
 	// its cache folder. Without it no PDF is read.
@@ -85,7 +85,7 @@ func newServer(config Config, options Options, folders folders) (_ *Server, err 
 	}
 	auditPath := cmp.Or(config.Audit.Path, filepath.Join(folders.state, "audit.jsonl"))
 	queue := review.New(folders.state)
-	private := append([]string{filepath.Join(folders.state, "journal"), queue.Dir(), folders.locks, auditPath}, options.Private...)
+	private := append([]string{filepath.Join(folders.state, "journal"), queue.Dir(), folders.locks, folders.cache, auditPath}, options.Private...)
 	for _, token := range config.HTTP.Tokens {
 		private = append(private, token.File)
 	}
@@ -153,11 +153,14 @@ func (s *Server) Vault(ctx context.Context) (name, root string, err error) {
 	return opened.Name, opened.Root, nil
 }
 
-// Close waits for the calls that are running, and closes the audit log.
+// Close waits for the calls that are running, saves the indexes and closes the audit log.
 func (s *Server) Close() error {
 	s.stop()
 	s.running.Lock()
 	defer s.running.Unlock()
+	for _, served := range s.vaults {
+		served.release()
+	}
 	return s.audit.Close()
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/cli"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/catalog"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 )
 
@@ -18,9 +19,12 @@ type servedVault struct {
 	name     string // its key under vaults; "" if the settings have no such list
 	registry *registry
 	options  vault.Options
+	cache    catalog.Cache
 
 	opening chan struct{} // held while looking for the vault
 	opened  atomic.Pointer[vault.Vault]
+	// heirs counts the other servers that hold the same open vault, after reloads.
+	heirs *atomic.Int32
 }
 
 // addVaults sets up every vault of the settings, and touches none.
@@ -44,7 +48,8 @@ func (s *Server) addVaults() error {
 			return err
 		}
 		s.vaults[name] = &servedVault{
-			name: name, registry: registry, opening: make(chan struct{}, 1),
+			name: name, registry: registry, opening: make(chan struct{}, 1), heirs: new(atomic.Int32),
+			cache: s.indexCache(),
 			options: vault.Options{
 				Named: folders[name], Backend: config.Backend, CLI: client,
 				Guard: registry.local.guard, Private: s.private,
@@ -78,11 +83,19 @@ func (v *servedVault) open(ctx context.Context) (*vault.Vault, error) {
 	if err != nil {
 		return nil, err
 	}
+	opened.UseCache(v.cache)
 	if v.name != "" {
 		opened.Name = v.name
 	}
 	v.opened.Store(opened)
 	return opened, nil
+}
+
+// release closes the vault, unless another server holds it too.
+func (v *servedVault) release() {
+	if opened := v.opened.Swap(nil); opened != nil && v.heirs.Add(-1) < 0 {
+		opened.Close()
+	}
 }
 
 // vaultChoice is the vaults that one kind of caller may use.

@@ -50,6 +50,10 @@ func (g *globals) launch(ctx context.Context, l loaded) (launch, error) {
 		// Without it the server would keep its journal where history and undo do not look.
 		la.Env["XDG_STATE_HOME"] = dir
 	}
+	if dir := os.Getenv("XDG_CACHE_HOME"); dir != "" {
+		// Without it the server would keep a second cache, which a command's hard delete would miss.
+		la.Env["XDG_CACHE_HOME"] = dir
+	}
 	if os.Getenv(settings.EnvBinary) != "" {
 		la.Env[settings.EnvBinary] = l.Config.Obsidian.Binary
 		if path, err := exec.LookPath(l.Config.Obsidian.Binary); err == nil {

@@ -65,6 +65,9 @@ func Main(m *testing.M) {
 			panic(err)
 		}
 	}
+	if err := os.Unsetenv("XDG_CACHE_HOME"); err != nil { // so that each server's cache lies in its own home
+		panic(err)
+	}
 	m.Run()
 }
 

@@ -72,7 +72,7 @@ func (b *bench) firstStart(v *vault, at string) error {
 // awaitCache returns once the server has written its cache, if it keeps one.
 func (s *session) awaitCache() {
 	for deadline := time.Now().Add(callTimeout); s.cache != "" && s.err == nil; time.Sleep(50 * time.Millisecond) {
-		if written, _ := filepath.Glob(filepath.Join(s.cache, "*", "vaults", "*", "*", "*", "*.segment")); len(written) > 0 {
+		if written, _ := filepath.Glob(filepath.Join(s.cache, "vaults", "*", "*", "*", "*.segment")); len(written) > 0 {
 			return
 		}
 		if time.Now().After(deadline) {

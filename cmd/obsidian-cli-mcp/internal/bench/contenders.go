@@ -89,7 +89,8 @@ type searchResult struct {
 
 // ourServer gives the server a home of its own, which keeps the user's settings, vaults and state out of the run.
 func (b *bench) ourServer(backend, home string) contender {
-	cache := cmp.Or(map[string]string{"darwin": "Library/Caches", "windows": "AppData/Local"}[runtime.GOOS], ".cache")
+	caches := map[string]string{"darwin": "Library/Caches/obsidian-cli-mcp", "windows": "AppData/Local/obsidian-cli-mcp/cache"}
+	cache := cmp.Or(caches[runtime.GOOS], ".cache/obsidian-cli-mcp")
 	env := []string{"OBSIDIAN_MCP_STATE_DIR=" + filepath.Join(home, "state")}
 	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"} {
 		env = append(env, name+"="+home)

@@ -5,6 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
@@ -26,11 +29,39 @@ func (f folderHandle) describe() (store.Entry, error) {
 }
 
 func (f folderHandle) describeFile(name string) store.Entry {
-	info, err := os.Lstat(filepath.Join(string(f), name))
+	path := filepath.Join(string(f), name)
+	info, err := os.Lstat(path)
 	if err != nil || !info.Mode().IsRegular() {
 		return store.Entry{}
 	}
-	return describe(info)
+	entry := describe(info)
+	entry.Stamp = changeTime(path)
+	return entry
+}
+
+// changeTime is what Unix calls ctime, which package os leaves out. It is 0 where it cannot be had.
+func changeTime(path string) int64 {
+	name, err := windows.UTF16PtrFromString(path)
+	if err != nil {
+		return 0
+	}
+	const shareAll = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
+	handle, err := windows.CreateFile(name, windows.FILE_READ_ATTRIBUTES, shareAll, nil,
+		windows.OPEN_EXISTING, windows.FILE_FLAG_OPEN_REPARSE_POINT, 0)
+	if err != nil {
+		return 0
+	}
+	defer windows.CloseHandle(handle) //nolint:errcheck // nothing was written
+	var basic struct {                // FILE_BASIC_INFO
+		_       [3]int64
+		changed windows.Filetime
+		_       [2]uint32
+	}
+	err = windows.GetFileInformationByHandleEx(handle, windows.FileBasicInfo, (*byte)(unsafe.Pointer(&basic)), uint32(unsafe.Sizeof(basic)))
+	if err != nil || basic.changed == (windows.Filetime{}) {
+		return 0
+	}
+	return basic.changed.Nanoseconds()
 }
 
 func times(info fs.FileInfo) (created, changed int64) {
