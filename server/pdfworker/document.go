@@ -3,6 +3,8 @@ package pdfworker
 import (
 	"bytes"
 	"errors"
+	"image"
+	"image/draw"
 	"image/png"
 	"strings"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/media"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/pdf"
 )
 
@@ -28,7 +31,7 @@ func answer(engine pdfium.Pdfium, request pdf.Request) (response pdf.Response) {
 	switch {
 	case err != nil:
 	case request.Draw > 0:
-		response.PNG, err = d.draw(request.Draw, request.Side)
+		response.Image, err = d.draw(request.Draw, request.ImageBytes)
 	default:
 		response.Text, err = d.text()
 	}
@@ -106,17 +109,29 @@ func (d document) textOf(number int) (string, error) {
 	return got.Text, err
 }
 
-func (d document) draw(number, side int) ([]byte, error) {
+// draw also fits the image, which takes more memory than the server should spend.
+func (d document) draw(number, maxBytes int) (media.Fitted, error) {
 	if number > d.pages {
-		return nil, pdf.NoSuchPage
+		return media.Fitted{}, pdf.NoSuchPage
 	}
 	drawn, err := d.engine.RenderPageInPixels(&requests.RenderPageInPixels{
-		Page: d.page(number), Width: side, Height: side, RenderFlags: enums.FPDF_RENDER_FLAG_ANNOT,
+		Page: d.page(number), Width: media.PageSide, Height: media.PageSide, RenderFlags: enums.FPDF_RENDER_FLAG_ANNOT,
 	})
 	if err != nil {
-		return nil, err
+		return media.Fitted{}, err
 	}
+	// A page that uses transparency comes without its paper, and with alpha not premultiplied.
+	ink := (*image.NRGBA)(drawn.Result.RenderedImage.(*image.RGBA))
+	page := image.NewRGBA(ink.Rect)
+	draw.Draw(page, page.Rect, image.White, image.Point{}, draw.Src)
+	draw.Draw(page, page.Rect, ink, page.Rect.Min, draw.Over)
 	var out bytes.Buffer
-	err = png.Encode(&out, drawn.Result.RenderedImage)
-	return out.Bytes(), err
+	if err := png.Encode(&out, page); err != nil {
+		return media.Fitted{}, err
+	}
+	fitted, err := media.FitPage(out.Bytes(), maxBytes)
+	if err != nil {
+		return media.Fitted{}, pdf.NoRoom
+	}
+	return fitted, nil
 }

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/media"
 )
 
 // The limits on one file.
@@ -34,6 +36,7 @@ const (
 	TooLarge   Problem = "it is too large, at over 128 MB; split it or compress it"
 	TooLong    Problem = "it is too large, with over 16 MB of text; split it"
 	TooComplex Problem = "it is damaged, or too large for the 512 MB of memory that a PDF may use; split it or save it again"
+	NoRoom     Problem = "limits.resultBytes leaves no room for a page"
 	NoSuchPage Problem = "it has no such page"
 )
 
@@ -42,8 +45,8 @@ type Request struct {
 	File []byte
 	// Draw is the page to draw, from 1, or 0 for the text of all pages.
 	Draw int
-	// Side is the drawing's longer side in pixels.
-	Side int
+	// ImageBytes is the most that the drawing may take.
+	ImageBytes int
 }
 
 // Response is a worker's answer, as a gob on its standard output.
@@ -51,7 +54,7 @@ type Response struct {
 	Problem Problem
 	Pages   int
 	Text    Text
-	PNG     []byte
+	Image   media.Fitted
 }
 
 // Text is the text of a PDF: each page's lines, and then a line that holds only a form feed.

@@ -47,20 +47,20 @@ func TestOneWorkerReadsGoodFilesAfterBadOnes(t *testing.T) {
 		t.Errorf("the last word is on page %d, which starts at %d", page, start)
 	}
 
-	drawing, pages, err := reader.Draw(t.Context(), []byte(good), 2, 80)
+	drawing, pages, err := reader.Draw(t.Context(), []byte(good), 2, 20000)
 	if err != nil || pages != 3 {
 		t.Fatalf("drawing: %d pages, %v", pages, err)
 	}
-	picture, err := png.Decode(bytes.NewReader(drawing))
+	picture, err := png.Decode(bytes.NewReader(drawing.Data))
 	if err != nil {
 		t.Fatal(err)
 	}
-	left, _, _, _ := picture.At(10, 40).RGBA()
-	right, _, _, _ := picture.At(50, 40).RGBA()
-	if size := picture.Bounds().Size(); size.X != 60 || size.Y != 80 || left != 0 || right != 0xffff {
+	left, _, _, _ := picture.At(100, 700).RGBA()
+	right, _, _, _ := picture.At(1000, 700).RGBA()
+	if size := picture.Bounds().Size(); size.X != 1176 || size.Y != 1568 || left != 0 || right != 0xffff {
 		t.Errorf("the drawing is %v, with %x on the left and %x on the right", size, left, right)
 	}
-	if _, pages, err := reader.Draw(t.Context(), []byte(good), 4, 80); !errors.Is(err, pdf.NoSuchPage) || pages != 3 {
+	if _, pages, err := reader.Draw(t.Context(), []byte(good), 4, 20000); !errors.Is(err, pdf.NoSuchPage) || pages != 3 {
 		t.Errorf("past the end: %d pages, %v", pages, err)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/media"
 )
 
 // idleTime is how long a worker, and its memory, outlives its last request.
@@ -60,11 +61,11 @@ func (r *Reader) Text(ctx context.Context, file []byte) (Text, error) {
 	return response.Text, err
 }
 
-// Draw returns a page, counted from 1, as a PNG whose longer side has this many
-// pixels. It gives the number of pages even with NoSuchPage.
-func (r *Reader) Draw(ctx context.Context, file []byte, page, side int) (png []byte, pages int, err error) {
-	response, err := r.ask(ctx, Request{File: file, Draw: page, Side: side})
-	return response.PNG, response.Pages, err
+// Draw returns a page, counted from 1, as large as fits in maxBytes. It gives the
+// number of pages even with NoSuchPage.
+func (r *Reader) Draw(ctx context.Context, file []byte, page, maxBytes int) (image media.Fitted, pages int, err error) {
+	response, err := r.ask(ctx, Request{File: file, Draw: page, ImageBytes: maxBytes})
+	return response.Image, response.Pages, err
 }
 
 // Close waits for the running request, and ends the child. A later request starts another.

@@ -86,8 +86,8 @@ func (r *run) lacksWord(n index.Note, words []word) bool {
 func (r *run) addRelated(results *Results, s Search, shown findings, within postings.Set) {
 	const most, depth = 5, 20
 	inFull := results.Total > 0 && !results.Partial
-	if inFull && s.Meaning == nil && !isQuestion(s.Query.words) {
-		return // a single word is in every note that it could find
+	if inFull && s.Meaning == nil && len(s.Query.words) == 1 {
+		return // no note lacks a word of it and has another
 	}
 	full := r.None()
 	if inFull {

@@ -9,11 +9,11 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 )
 
-func best(t *testing.T, v *index.View, text string) Results {
+func best(t failer, v *index.View, text string) Results {
 	t.Helper()
 	q, err := ParseProse(text)
 	if err != nil {
-		t.Fatal(err)
+		t.Fatalf("ParseProse: %v", err)
 	}
 	return mustSearch(t, v, Search{Query: q, Mode: Best, Page: everything})
 }

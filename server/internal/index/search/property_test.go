@@ -121,6 +121,7 @@ func answers(t failer, v *index.View, queries []string) map[string]any {
 	}
 	for _, query := range queries {
 		all["search "+query] = search(t, v, query)
+		all["best "+query] = best(t, v, query+" inkz")
 		all["passages "+query], _ = BestPassages(background, v, Search{Query: mustParse(t, query)}, textBudget(200))
 	}
 	return all
@@ -200,11 +201,14 @@ func FuzzQuery(f *testing.F) {
 		f.Add(seed, "---\nk: [1, é]\n---\n# a #a/b\n- [ ] b c ß 東京 [[a]]\r\n")
 	}
 	f.Fuzz(func(t *testing.T, query, text string) {
+		v := vault{"a.md": text, "b.canvas": text}.view()
+		if found := best(t, v, query+"?"); found.Total != len(found.Hits) {
+			t.Errorf("under best, total %d, but %d hits", found.Total, len(found.Hits))
+		}
 		q, err := ParseQuery(query, false)
 		if err != nil {
 			return
 		}
-		v := vault{"a.md": text, "b.canvas": text}.view()
 		results, err := Run(t.Context(), v, Search{Query: q, Page: everything})
 		if err == nil && results.Total != len(results.Hits) {
 			t.Errorf("total %d, but %d hits", results.Total, len(results.Hits))

@@ -67,13 +67,16 @@ type word struct {
 // characters alone, since each has a meaning.
 func wordsOf(question string) (words []word) {
 	const (
+		mostWords   = 1 << 14 // more than any question has; it bounds the work on a pasted book
 		minorStress = 0.4
 		saturation  = 8 // BM25's k3: repeating a word helps less each time
 	)
 	text, places := terms.Fold(question, false), map[string]int{}
 	add := func(part string, unspaced, minor bool) {
 		at, known := places[part]
-		if !known {
+		if !known && len(words) == mostWords {
+			return
+		} else if !known {
 			at, places[part] = len(words), len(words)
 			words = append(words, word{needle: &needle{text: part, lower: part, unspaced: unspaced}, minor: true})
 		}

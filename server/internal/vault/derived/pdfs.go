@@ -11,6 +11,7 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/media"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/pdf"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
@@ -63,8 +64,8 @@ func (p *PDFs) Text(ctx context.Context, path, hash string, file []byte) (pdf.Te
 }
 
 // Draw is pdf.Reader's.
-func (p *PDFs) Draw(ctx context.Context, file []byte, page, side int) (png []byte, pages int, err error) {
-	return p.foreground.Draw(ctx, file, page, side)
+func (p *PDFs) Draw(ctx context.Context, file []byte, page, maxBytes int) (image media.Fitted, pages int, err error) {
+	return p.foreground.Draw(ctx, file, page, maxBytes)
 }
 
 // Failed reports whether the job has given up on a file for now.
