@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -26,7 +27,7 @@ func TestAnOldTokenFileIsStillWatched(t *testing.T) {
 			t.Fatal(err)
 		}
 		works := func() bool {
-			_, err := a.Authenticate(httptest.NewRequest("POST", "/mcp", nil), token)
+			_, err := a.Authenticate(httptest.NewRequest(http.MethodPost, "/mcp", nil), token)
 			return err == nil
 		}
 		if profile, admitted := a.Admits("ann"); !works() || !admitted || profile != "phone" {
