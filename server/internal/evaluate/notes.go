@@ -35,7 +35,7 @@ func (n *notes) File(path string) query.File {
 		Size: stat.Size, Created: time.Unix(0, stat.Created), Modified: time.Unix(0, stat.Modified),
 		Properties: query.FromProperties(n.view.Properties(path)), Tags: n.view.TagsOf(path),
 	}
-	for _, link := range n.view.Outlinks(path) {
+	for _, link := range n.view.WrittenLinks(path) {
 		file.Links = append(file.Links, query.Link{Target: link.Target, Subpath: link.Subpath, Embed: link.Embed})
 	}
 	return file
@@ -59,14 +59,6 @@ func (n *notes) Backlinks(path string) []string {
 		n.backlinks[path] = slices.Compact(sources)
 		return n.backlinks[path]
 	}
-	n.backlinks, n.turned = map[string][]string{}, true
-	for _, from := range n.view.Paths() {
-		for _, link := range n.view.Outlinks(from) {
-			sources := n.backlinks[link.Path]
-			if link.Target != "" && link.Path != "" && (sources == nil || sources[len(sources)-1] != from) {
-				n.backlinks[link.Path] = append(sources, from)
-			}
-		}
-	}
+	n.backlinks, n.turned = n.view.LinkSources(), true
 	return n.backlinks[path]
 }
