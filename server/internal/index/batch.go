@@ -13,6 +13,7 @@ import (
 // of which builds a segment of its own. A large batch shows in part before Commit.
 type Batch struct {
 	ix        *Index
+	spills    bool
 	amends    bool
 	published atomic.Bool
 
@@ -27,6 +28,20 @@ func (ix *Index) Batch() *Batch { return &Batch{ix: ix} }
 // Amendment returns a batch for work that finishes late. A file put in it takes
 // effect only if the index then has one of the same size and times.
 func (ix *Index) Amendment() *Batch { return &Batch{ix: ix, amends: true} }
+
+// Expect says, before any Put, how many bytes are to come. A batch too large to
+// keep in memory then writes its segments to the cache as it goes.
+func (b *Batch) Expect(bytes int64) { b.spills = b.ix.cache != nil && bytes > spillBytes }
+
+const spillBytes = 48 << 20
+
+// segmentWeight bounds the memory of each builder. Fewer segments are quicker to make and to search.
+func (b *Batch) segmentWeight() int {
+	if b.spills {
+		return 10 << 20
+	}
+	return 32 << 20
+}
 
 // Put adds or replaces a file, and keeps data, which is nil unless format.HasText.
 func (b *Batch) Put(f File, data []byte) {
@@ -56,8 +71,11 @@ func (b *Batch) add(f File, content format.Content, problem string, marks flags)
 	defer parsers.Put(p)
 	note := p.parse(f, content, problem, marks)
 	builder := b.takeBuilder()
-	if builder.add(note, &p.words); builder.full() {
-		b.publish(nil, builder.seal())
+	if builder.add(note, &p.words); builder.full(b.segmentWeight()) {
+		sealed := builder.seal()
+		if b.publish(nil, sealed); b.spills {
+			b.ix.spill(sealed)
+		}
 		return
 	}
 	b.mu.Lock()

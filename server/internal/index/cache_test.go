@@ -338,3 +338,21 @@ func TestSuppliedTextIsKept(t *testing.T) {
 	m.sweep(ix)
 	must(t, ix.Scope(nil).Read(func(v *View) error { equal(t, "text", v.Text("a.pdf"), "page one"); return nil }))
 }
+
+func TestAHugeBatchSpillsAsItGoes(t *testing.T) {
+	m := newMachine(t)
+	m.files = vault{"spaces.md": "first" + strings.Repeat(" ", 11<<20), "last.md": "[[spaces]]"}
+	ix := m.start()
+	sweep, batch := ix.BeginSweep(), ix.Batch()
+	sweep.Compare(nil)
+	batch.Expect(spillBytes + 1)
+	for _, path := range []string{"spaces.md", "last.md"} {
+		batch.Put(File{Path: path, Size: int64(len(m.files[path]))}, []byte(m.files[path]))
+		equal(t, "files of the cache", len(m.segments()), 1)
+	}
+	equal(t, "weight on the heap", ix.current.Load().heapWeight(), 0)
+	batch.Commit()
+	sweep.Finish()
+	ix.Close()
+	equal(t, "files read by the next", m.sweep(m.start()), 0)
+}

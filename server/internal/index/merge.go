@@ -13,6 +13,8 @@ const (
 	fewSmall    = 6
 	// With this many, the background has fallen behind and the writer does the work.
 	manySmall = 24
+	// More files than this are left only by a batch that has spilled.
+	manyFiles = 6
 
 	// settleDelay lets the answer that waited for a large change go first.
 	settleDelay = 250 * time.Millisecond
@@ -35,7 +37,7 @@ func (p part) small() bool { return p.file == nil && p.weight <= smallWeight }
 
 // changed sets off the merging and saving that a new snapshot calls for.
 func (ix *Index) changed() {
-	small, large, saved := 0, false, false
+	small, large, saved := 0, false, 0
 	for _, p := range ix.current.Load().parts {
 		switch {
 		case p.small():
@@ -43,7 +45,7 @@ func (ix *Index) changed() {
 		case p.file == nil:
 			large = true
 		default:
-			saved = true
+			saved++
 		}
 	}
 	if small >= manySmall {
@@ -51,7 +53,7 @@ func (ix *Index) changed() {
 	} else if small >= fewSmall {
 		go ix.mergeInMemory(part.small)
 	}
-	if large || !saved && ix.cache != nil {
+	if large || saved > manyFiles || saved == 0 && ix.cache != nil {
 		ix.schedule(settleDelay)
 	} else if ix.cache != nil {
 		ix.schedule(saveDelay)
@@ -80,11 +82,12 @@ func (ix *Index) schedule(delay time.Duration) {
 // settle saves what is in memory or, without a cache, merges it.
 func (ix *Index) settle() {
 	const worthReturning = 8 << 20
-	before := ix.current.Load().heapWeight()
+	before := ix.current.Load()
 	if !ix.Save() {
 		ix.mergeInMemory(func(p part) bool { return p.file == nil })
 	}
-	if before-ix.current.Load().heapWeight() > worthReturning {
+	after := ix.current.Load()
+	if before.heapWeight()-after.heapWeight() > worthReturning || len(before.parts)-len(after.parts) > manyFiles {
 		debug.FreeOSMemory() // an idle process would take minutes to
 	}
 }

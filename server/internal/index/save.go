@@ -16,7 +16,10 @@ import (
 const deadTextLife = 24 * time.Hour
 
 // Save writes to the cache what it lacks, and reports whether there is a cache that works.
-func (ix *Index) Save() bool {
+func (ix *Index) Save() bool { return ix.useCache(ix.save) }
+
+// useCache runs one write to the cache, and deals with its failure.
+func (ix *Index) useCache(write func() error) bool {
 	ix.saving.Lock()
 	defer ix.saving.Unlock()
 	ix.mu.Lock()
@@ -25,7 +28,7 @@ func (ix *Index) Save() bool {
 	if unusable {
 		return false
 	}
-	switch err := ix.save(); {
+	switch err := write(); {
 	case err == nil, errors.Is(err, cache.ErrErased), errors.Is(err, ErrDamaged): // the next sweep sees to these
 	case errors.Is(err, cache.ErrBusy):
 		ix.schedule(time.Second)
@@ -55,24 +58,48 @@ func (ix *Index) save() error {
 		return cache.ErrErased
 	}
 	ix.adopt()
-	inputs, from, release := ix.claim(worthSaving)
-	defer release()
-	if len(inputs) > 0 {
-		saved, err := ix.write(inputs, from.epoch)
-		if err != nil {
-			return err
-		}
-		ix.revise(func(next *snapshot) { next.replace(inputs, saved) })
-		for _, p := range inputs {
-			if p.file != nil {
-				ix.cache.Remove(p.file.Name)
-			}
-		}
+	sweptAt := ix.current.Load().sweptAt
+	if err := ix.mergeToFile(worthSaving); err != nil {
+		return err
 	}
 	// What was there before the last sweep, and is not used since, is out of date or a duplicate.
 	for _, entry := range ix.unusedFiles() {
-		if entry.Written.Before(from.sweptAt) {
+		if entry.Written.Before(sweptAt) {
 			ix.cache.Remove(entry.Name)
+		}
+	}
+	return nil
+}
+
+// spill moves a new segment out of memory, and does no other work.
+func (ix *Index) spill(sealed *segment) {
+	ix.useCache(func() error {
+		unlock, err := ix.cache.Lock()
+		if err != nil {
+			return err
+		}
+		defer unlock()
+		return ix.mergeToFile(func(free []part) []part {
+			return slices.DeleteFunc(free, func(p part) bool { return p.segment != sealed })
+		})
+	})
+}
+
+// mergeToFile puts one new file in place of the parts that pick chooses.
+func (ix *Index) mergeToFile(pick func(free []part) []part) error {
+	inputs, from, release := ix.claim(pick)
+	defer release()
+	if len(inputs) == 0 {
+		return nil
+	}
+	saved, err := ix.write(inputs, from.epoch)
+	if err != nil {
+		return err
+	}
+	ix.revise(func(next *snapshot) { next.replace(inputs, saved) })
+	for _, p := range inputs {
+		if p.file != nil {
+			ix.cache.Remove(p.file.Name)
 		}
 	}
 	return nil
@@ -103,7 +130,7 @@ func worthSaving(parts []part) []part {
 
 func (ix *Index) write(inputs []part, epoch cache.Epoch) (*segment, error) {
 	file, err := ix.cache.Write(epoch, func(w *bufio.Writer) error {
-		err := guarded(inputs, func() { mergeParts(inputs).write(w) })
+		err := guarded(inputs, func() { writeSegment(w, inputs) })
 		// Damage to an input must not get a good checksum.
 		for _, p := range inputs {
 			if p.unsaved(); p.damaged() {

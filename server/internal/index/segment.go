@@ -112,10 +112,6 @@ func (s *segment) finish() *segment {
 			s.problems[id] = strings.Clone(Note{segment: s, place: id}.fact(problemFact))
 		}
 	}
-	if s.byPath == nil {
-		s.byPath = slices.Collect(s.all.All)
-		slices.SortFunc(s.byPath, func(a, b postings.ID) int { return strings.Compare(s.paths[a], s.paths[b]) })
-	}
 	return s
 }
 
@@ -158,9 +154,7 @@ func (b *builder) add(p *parsed, words *terms.Tally) {
 	b.weight += p.record.weight()
 }
 
-// full bounds the memory that building takes beside the segment itself.
-func (b *builder) full() bool {
-	const mostWeight = 32 << 20
+func (b *builder) full(mostWeight int) bool {
 	crowded := slices.ContainsFunc(b.tables[:], func(t postings.Builder) bool { return t.Terms() > postings.MaxTerms/2 })
 	return b.weight > mostWeight || crowded
 }
@@ -170,12 +164,21 @@ func (b *builder) seal() *segment {
 		b.segment.tables[i] = b.tables[i].Table()
 	}
 	b.segment.tables[wordTable].AddFilter()
+	b.segment.byPath = orderOf(b.segment.paths)
 	return b.segment.finish()
 }
 
-// mergeParts makes one segment of the live notes of several, in their order. It shares
-// their bodies, so if any lie in a file it is good only for writing to another.
+// mergeParts makes one segment of the live notes of several, in their order. None may be mapped.
 func mergeParts(parts []part) *segment {
+	merged, sources := mergeNotes(parts)
+	for table := range merged.tables {
+		merged.tables[table] = mergeTable(parts, sources, table, nil)
+	}
+	return merged.finish()
+}
+
+// mergeNotes gives a segment without tables, which shares its bodies with the parts, and the notes' new numbers.
+func mergeNotes(parts []part) (*segment, []postings.Source) {
 	count := 0
 	for _, p := range parts {
 		count += p.live.Count()
@@ -193,12 +196,29 @@ func mergeParts(parts []part) *segment {
 			merged.lengths, merged.bodies = append(merged.lengths, p.lengths[id]), append(merged.bodies, p.body(id))
 		}
 	}
-	for table := range merged.tables {
-		for i, p := range parts {
-			sources[i].Table = &p.tables[table]
-		}
-		merged.tables[table] = postings.Merge(sources)
+	merged.byPath = orderOf(merged.paths)
+	return merged, sources
+}
+
+func mergeTable(parts []part, sources []postings.Source, table int, drain func([]byte)) postings.Table {
+	if len(parts) == 1 && parts[0].live.Count() == len(parts[0].records) {
+		return parts[0].tables[table]
 	}
-	merged.tables[wordTable].AddFilter()
-	return merged.finish()
+	for i, p := range parts {
+		sources[i].Table = &p.tables[table]
+	}
+	merged := postings.Merge(sources, drain)
+	if table == wordTable {
+		merged.AddFilter()
+	}
+	return merged
+}
+
+func orderOf(paths []string) []postings.ID {
+	order := make([]postings.ID, len(paths))
+	for i := range order {
+		order[i] = postings.ID(i)
+	}
+	slices.SortFunc(order, func(a, b postings.ID) int { return strings.Compare(paths[a], paths[b]) })
+	return order
 }

@@ -2,7 +2,6 @@ package index
 
 import (
 	"bufio"
-	"encoding/binary"
 	"slices"
 	"strings"
 	"unsafe"
@@ -13,47 +12,73 @@ import (
 )
 
 // A segment's file is its notes' bodies and then its arrays, as they lie in memory.
-// Each of these sections follows its length, and is padded to eight bytes. Only the
-// build that wrote a file reads it, so the layout needs no description of its own.
+// Each of these sections is padded to eight bytes, and their lengths come last. Only
+// the build that wrote a file reads it, so the layout needs no description of its own.
 
-const sectionAlign = 8
+const (
+	sectionAlign = 8
+	sectionCount = 5 + 4*tableCount
+)
 
 func padding(length int) int { return -length & (sectionAlign - 1) }
 
-// write leaves errors to the writer, which keeps the first.
-func (s *segment) write(w *bufio.Writer) {
-	begin := func(length int) { _, _ = w.Write(binary.LittleEndian.AppendUint64(nil, uint64(length))) }
-	end := func(length int) { _, _ = w.Write(make([]byte, padding(length))) }
-	section := func(data []byte) {
-		begin(len(data))
-		_, _ = w.Write(data)
-		end(len(data))
+// sectionWriter leaves errors to its writer, which keeps the first.
+type sectionWriter struct {
+	out     *bufio.Writer
+	inputs  []part
+	lengths []int64
+	length  int // of the open section
+	unshed  int
+}
+
+// add also keeps a merge from holding all its inputs in resident memory.
+func (w *sectionWriter) add(data string) {
+	const shedEvery = 4 << 20
+	_, _ = w.out.WriteString(data)
+	if w.length, w.unshed = w.length+len(data), w.unshed+len(data); w.unshed < shedEvery {
+		return
 	}
-	records, length := slices.Clone(s.records), 0
+	w.unshed = 0
+	for _, p := range w.inputs {
+		if p.file != nil {
+			p.file.Shed()
+		}
+	}
+}
+
+// end closes a section, after the last of its bytes.
+func (w *sectionWriter) end(last []byte) {
+	w.add(asString(last))
+	_, _ = w.out.Write(make([]byte, padding(w.length)))
+	w.lengths, w.length = append(w.lengths, int64(w.length)), 0
+}
+
+// writeSegment writes the segment that mergeParts would make, without ever holding it whole.
+func writeSegment(out *bufio.Writer, inputs []part) {
+	w := &sectionWriter{out: out, inputs: inputs}
+	s, sources := mergeNotes(inputs)
 	for i, b := range s.bodies {
-		records[i].bodyAt = uint64(sectionAlign + length)
-		length += len(b.text) + len(b.facts)
+		s.records[i].bodyAt = uint64(w.length)
+		w.add(b.text)
+		w.add(b.facts)
 	}
-	begin(length)
-	for _, b := range s.bodies {
-		_, _ = w.WriteString(b.text)
-		_, _ = w.WriteString(b.facts)
-	}
-	end(length)
+	w.end(nil)
 	var paths []byte
 	for _, path := range s.paths {
 		paths = appendString(paths, path)
 	}
-	section(paths)
-	section(bytesOf(records))
-	section(bytesOf(s.lengths))
-	section(bytesOf(s.byPath))
-	for _, t := range s.tables {
-		section(t.Text)
-		section(t.Lists)
-		section(bytesOf(t.Ends))
-		section(bytesOf(t.Filter))
+	w.end(paths)
+	w.end(bytesOf(s.records))
+	w.end(bytesOf(s.lengths))
+	w.end(bytesOf(s.byPath))
+	for table := range tableCount {
+		t := mergeTable(inputs, sources, table, func(lists []byte) { w.add(asString(lists)) })
+		w.end(t.Lists)
+		w.end(t.Text)
+		w.end(bytesOf(t.Ends))
+		w.end(bytesOf(t.Filter))
 	}
+	_, _ = out.Write(bytesOf(w.lengths))
 }
 
 // readSegment takes a file whose checksum holds.
@@ -61,10 +86,10 @@ func readSegment(file *cache.File) (*segment, error) {
 	s := &segment{file: file}
 	err := guarded([]part{{segment: s}}, func() {
 		rest := file.Data
+		lengths := arrayOf[int64](asString(rest[len(rest)-8*sectionCount:]))
 		section := func() []byte {
-			length := int(binary.LittleEndian.Uint64(rest))
-			data := rest[sectionAlign:][:length]
-			rest = rest[sectionAlign+length+padding(length):]
+			data := rest[:lengths[0]]
+			rest, lengths = rest[len(data)+padding(len(data)):], lengths[1:]
 			return data
 		}
 		section()
@@ -78,11 +103,12 @@ func readSegment(file *cache.File) (*segment, error) {
 		}
 		for i := range s.tables {
 			s.tables[i] = postings.Table{
-				Text: section(), Lists: section(),
+				Lists: section(), Text: section(),
 				Ends: arrayOf[postings.End](asString(section())), Filter: arrayOf[uint64](asString(section())),
 			}
 		}
 		s.finish()
+		file.Shed()
 	})
 	return s, err
 }

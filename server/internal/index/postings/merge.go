@@ -15,8 +15,12 @@ type mergeCursor struct {
 	term string
 }
 
+// drainBytes is how much of the postings a merge holds before it drains them.
+const drainBytes = 1 << 20
+
 // Merge makes one table of several. Terms that have no note left are left out.
-func Merge(sources []Source) Table {
+// If drain is set it is given the table's Lists, piece by piece, in place of the table.
+func Merge(sources []Source, drain func(lists []byte)) Table {
 	var (
 		cursors                     []*mergeCursor
 		textBytes, listBytes, count int
@@ -29,6 +33,10 @@ func Merge(sources []Source) Table {
 			listBytes += len(source.Lists) + len(source.Ends)
 		}
 	}
+	if drain != nil {
+		listBytes = 0
+	}
+	drained := 0
 	t := Table{Text: make([]byte, 0, textBytes), Lists: make([]byte, 0, listBytes), Ends: make([]End, 0, count)}
 	for len(cursors) > 0 {
 		least := cursors[0].term
@@ -49,10 +57,14 @@ func Merge(sources []Source) Table {
 		}
 		if len(t.Lists) > before {
 			t.Text = append(append(t.Text, least...), 0)
-			t.Ends = append(t.Ends, End{uint32(len(t.Text)), uint32(len(t.Lists))})
+			t.Ends = append(t.Ends, End{uint32(len(t.Text)), uint32(drained + len(t.Lists))})
 		}
 		if ended {
 			cursors = slices.DeleteFunc(cursors, func(c *mergeCursor) bool { return c.at == len(c.Ends) })
+		}
+		if drain != nil && (len(t.Lists) >= drainBytes || len(cursors) == 0) {
+			drain(t.Lists)
+			drained, t.Lists = drained+len(t.Lists), t.Lists[:0]
 		}
 	}
 	return t

@@ -102,7 +102,12 @@ func TestMergingEqualsBuildingAfresh(t *testing.T) {
 				}
 				sources = append(sources, source)
 			}
-			merged := Merge(sources)
+			var drained []byte
+			merged := Merge(sources, nil)
+			streamed := Merge(sources, func(lists []byte) { drained = append(drained, lists...) })
+			if streamed.Lists = drained; !reflect.DeepEqual(streamed, merged) {
+				t.Error("a drained merge differs from one kept in memory")
+			}
 			merged.AddFilter()
 			_, want := build(kept)
 			check(t, &merged, want)

@@ -76,7 +76,10 @@ func (c *Catalog) sweep(ctx context.Context, s *sweep, began time.Time) error {
 	for _, path := range gone {
 		batch.Remove(path)
 	}
-	var unread, large []index.File
+	var (
+		unread, large []index.File
+		bytes         int64
+	)
 	// A file read in the same clock tick as its last change could change again unseen.
 	// The call that reads it from a remote store comes later than that.
 	_, remote := c.reader.(store.Remote)
@@ -95,9 +98,10 @@ func (c *Catalog) sweep(ctx context.Context, s *sweep, began time.Time) error {
 			batch.Skip(file, stillIndexing)
 			large = append(large, file)
 		default:
-			unread = append(unread, file)
+			unread, bytes = append(unread, file), bytes+file.Size
 		}
 	}
+	batch.Expect(bytes)
 	s.total.Store(int64(len(unread)))
 	err = c.read(ctx, batch, unread, func() { s.read.Add(1) })
 	batch.Commit()

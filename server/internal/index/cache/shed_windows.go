@@ -1,0 +1,4 @@
+package cache
+
+// Shed does nothing: Windows trims a working set by itself.
+func (f *File) Shed() {}
