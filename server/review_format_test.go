@@ -59,7 +59,6 @@ func TestAnItemOfFormat1IsApproved(t *testing.T) {
 	})
 }
 
-// The queue is put back as a process would leave it that died during an approval.
 func TestAnInterruptedApprovalIsMadeOnce(t *testing.T) {
 	t.Parallel()
 	for name, made := range map[string]bool{"before the change": false, "after the change": true} {
@@ -72,9 +71,7 @@ func TestAnInterruptedApprovalIsMadeOnce(t *testing.T) {
 				approve(v, id, "approved")
 				want = "start\nonce\nlater"
 			}
-			callerDir := filepath.Dir(path)
-			_ = os.WriteFile(path, pending, 0o600)
-			_ = os.WriteFile(filepath.Join(callerDir, "..", "approving"), []byte(filepath.Join(filepath.Base(callerDir), id+".review")), 0o600)
+			interrupt(path, pending)
 
 			// The next write settles it, so the journal may forget the change.
 			v.Restart()
@@ -88,4 +85,27 @@ func TestAnInterruptedApprovalIsMadeOnce(t *testing.T) {
 			v.Want("Log.md", want)
 		})
 	}
+}
+
+func TestAnApprovalThatTheJournalCannotConfirmIsNotRepeated(t *testing.T) {
+	t.Parallel()
+	v := vaulttest.New(t, "files", vaulttest.Files{"Log.md": ""}, reviewedPhone)
+	id, path := heldFile(v)
+	pending, _ := os.ReadFile(path)
+	change := approve(v, id, "approved").ChangeID
+	interrupt(path, pending)
+	entries, _ := filepath.Glob(filepath.Join(v.StateDir, "journal", "*", change+".*"))
+	_ = os.WriteFile(entries[0], []byte("damaged"), 0o600)
+	if outcome, _, err := v.Server.Approve(t.Context(), id); err != nil || outcome.State != "stale" {
+		t.Error(outcome, err)
+	}
+	v.Want("Log.md", "once")
+}
+
+// interrupt puts an item back as a process would leave it that died while approving it.
+func interrupt(path string, pending []byte) {
+	callerDir := filepath.Dir(path)
+	_ = os.WriteFile(path, pending, 0o600)
+	marker := filepath.Join(filepath.Base(callerDir), filepath.Base(path))
+	_ = os.WriteFile(filepath.Join(callerDir, "..", "approving"), []byte(marker), 0o600)
 }

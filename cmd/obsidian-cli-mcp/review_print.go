@@ -118,7 +118,7 @@ func verdict(held server.Review, decided bool) string {
 		return fmt.Sprintf("%s %s approved. To take it back: %s undo %s --vault %q",
 			held.ID, when, programName, held.ChangeID, visible(held.Root))
 	case held.Reason != "":
-		return fmt.Sprintf("%s %s %s, and was not made: %s", held.ID, when, held.State, visible(held.Reason))
+		return fmt.Sprintf("%s %s %s: %s", held.ID, when, held.State, visible(held.Reason))
 	}
 	return fmt.Sprintf("%s %s %s.", held.ID, when, held.State)
 }

@@ -70,7 +70,7 @@ func TestThePhoneExampleReadsTwoFoldersAndOnlyProposes(t *testing.T) {
 	// Each approval goes by the file as it is then.
 	settings := p.read("remote.yaml")
 	p.write("remote.yaml", strings.Replace(settings, "[Inbox, Projects]", "[Projects]", 1))
-	p.ownerSees("is stale, and was not made: .*Inbox/Ideas", false, "review", "approve", ids[1])
+	p.ownerSees("is stale: .*Inbox/Ideas", false, "review", "approve", ids[1])
 	_ = os.Remove(p.path("remote.yaml"))
 	p.ownerSees("which is gone.*still waiting", false, "review", "approve", ids[2])
 	p.write("other.yaml", "preset: full")

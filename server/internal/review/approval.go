@@ -133,11 +133,18 @@ func (f folder) closeIfMade(item *Item) error {
 	if err != nil {
 		return err
 	}
+	// No change has followed the attempt, but one by an older release could have.
+	newest, unsure := true, false
 	for entry := range entries {
 		if entry.Review == item.ID && len(entry.Kept) == 0 {
 			item.ChangeID = entry.ID
 			return f.close(item, Approved)
 		}
+		newest, unsure = false, unsure || newest && entry.Problem != nil
 	}
-	return nil
+	if !unsure {
+		return nil
+	}
+	item.Reason = "its approval was interrupted, and the journal is too damaged to say whether it took effect; look at its files"
+	return f.close(item, Stale)
 }

@@ -7,8 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/aymanbagabas/go-udiff"
-
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/diff"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
@@ -44,7 +43,7 @@ func describe(planned vault.Edit) Edit {
 		return edit
 	}
 	before, after := planned.Before.Data, planned.After.Data
-	edit.Diff = strings.TrimPrefix(udiff.Unified("a", "b", string(before), string(after)), "--- a\n+++ b\n")
+	edit.Diff = strings.TrimPrefix(diff.Unified("a", "b", before, after, diff.Whole), "--- a\n+++ b\n")
 	if edit.After != "" {
 		old, fresh := split(before), split(after)
 		edit.Hunks, edit.Blanks = hunksBetween(old.lines, fresh.lines), fresh.blanks-old.blanks

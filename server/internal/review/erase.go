@@ -64,7 +64,7 @@ type erasure struct{ names, hashes map[string]bool }
 func (e erasure) had(path string) bool { return e.names[text.Fold(path)] }
 
 func (e erasure) touches(edit Edit) bool {
-	return e.had(edit.Path) || e.had(edit.From) || e.hashes[edit.Before]
+	return e.had(edit.Path) || e.had(edit.From) || e.hashes[edit.Before] || e.hashes[edit.After]
 }
 
 func (f folder) erasedBy(root string, edits []vault.Edit) (erasure, error) {
