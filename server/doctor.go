@@ -44,7 +44,7 @@ func (s *Server) Diagnose(ctx context.Context, live bool) []Check {
 	if !usable {
 		return checks // the journal would only fail for the same reason
 	}
-	return slices.Concat(checks, s.checkJournal(ctx), s.checkReviews(ctx))
+	return slices.Concat(checks, []Check{s.checkCache(ctx)}, s.checkJournal(ctx), s.checkReviews(ctx))
 }
 
 // checkReviews says how many changes wait, if any does or could.

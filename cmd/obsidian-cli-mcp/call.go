@@ -45,13 +45,10 @@ A tool's error goes to standard error, and the exit status is 1.`,
 				return err
 			}
 			var result json.RawMessage
-			if err := l.withServer(func(srv *server.Server) (err error) {
+			return l.withServerThen(func(srv *server.Server) (err error) {
 				result, err = srv.Call(asCommand(cmd.Context()), args[0], arguments)
 				return err
-			}); err != nil {
-				return err
-			}
-			return printJSON(cmd.OutOrStdout(), result)
+			}, func() error { return printJSON(cmd.OutOrStdout(), result) })
 		},
 	}
 }

@@ -98,15 +98,23 @@ func (l loaded) newServer() (*server.Server, error) {
 // withServer runs work on a server that is set up for a person at a terminal.
 // The progress line is gone by the time that it returns.
 func (l loaded) withServer(work func(*server.Server) error) error {
+	return l.withServerThen(work, func() error { return nil })
+}
+
+// withServerThen shows the outcome of work before it closes the server, which may have an index to save.
+func (l loaded) withServerThen(work func(*server.Server) error, show func() error) error {
 	progress := newProgressLine(os.Stderr)
-	defer progress.clear()
 	l.Options.Logger = stderrLogger(slog.LevelWarn)
 	l.Options.Progress = progress.update
 	srv, err := l.newServer()
 	if err != nil {
 		return err
 	}
-	return errors.Join(work(srv), srv.Close())
+	err = work(srv)
+	if progress.clear(); err == nil {
+		err = show()
+	}
+	return errors.Join(err, srv.Close())
 }
 
 func (g *globals) withServer(work func(*server.Server) error) error {

@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
-	"time"
 )
 
 const programName = "obsidian-cli-mcp"
@@ -22,10 +22,13 @@ var releaseVersion string
 var errReported = errors.New("already reported")
 
 func main() {
-	// The heap is mostly the index, which is cheap to collect around and would double by
-	// default. At the very start it is so small that this rate would collect without pause.
+	// A large heap is an index being built, which is cheap to collect around and would double by default.
 	if os.Getenv("GOGC") == "" {
-		time.AfterFunc(100*time.Millisecond, func() { debug.SetGCPercent(10) })
+		// Never touched, this takes no memory. It gives a small heap room for 8 MB
+		// of garbage, where that would otherwise be collected without pause.
+		ballast := make([]byte, 80<<20)
+		defer runtime.KeepAlive(ballast)
+		debug.SetGCPercent(10)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// The first signal lets running writes finish; a second ends the process at once.

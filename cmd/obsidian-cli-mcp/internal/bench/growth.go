@@ -7,7 +7,7 @@ import (
 
 // growth runs the same jobs on a generated vault and on one ten times its size.
 func (b *bench) growth(small *vault) (err error) {
-	if !b.wants("growth") {
+	if !b.wants("growth", "cache") {
 		return b.wholeJobs(small, nil)
 	}
 	if small.facts == nil {
@@ -17,6 +17,9 @@ func (b *bench) growth(small *vault) (err error) {
 	}
 	large, err := b.prepareVault("large", "", 10*b.notes)
 	if err != nil {
+		return err
+	}
+	if err := b.cache(large, 150e6); err != nil || !b.wants("growth") {
 		return err
 	}
 	var at [2]figures

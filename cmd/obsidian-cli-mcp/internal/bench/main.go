@@ -19,7 +19,7 @@ import (
 	"time"
 )
 
-const allParts = "start,search,typo,idle,regex,queries,append,rename,jobs,growth,cli,relevance,meaning"
+const allParts = "start,search,typo,idle,regex,queries,append,rename,jobs,cache,growth,cli,relevance,meaning"
 
 type options struct {
 	notes, samples      int
@@ -121,6 +121,9 @@ func (b *bench) measure() error {
 		}
 		b.report.about = append(b.report.about, v.describe(), fmt.Sprintf("Times are medians. Query words: `-words %d`.", b.wordSeed))
 		if err := b.speed(v); err != nil {
+			return err
+		}
+		if err := b.cache(v, 35e6); err != nil {
 			return err
 		}
 		if err := b.growth(v); err != nil {
