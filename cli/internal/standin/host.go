@@ -54,6 +54,7 @@ func (w *window) host(root string) map[string]any {
 		"write":  w.write,
 		"mkdir":  func(name string) { w.change("mkdir", name, func() error { return os.MkdirAll(name, 0o755) }) },
 		"remove": func(name string) { w.change("unlink", name, func() error { return os.Remove(name) }) },
+		"chmod":  func(name string, mode uint32) { w.check(os.Chmod(name, fs.FileMode(mode).Perm()), "chmod", name) },
 		"rename": func(from, to string) { w.change("rename", from, func() error { return os.Rename(from, to) }) },
 
 		"encode": w.encode,

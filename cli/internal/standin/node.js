@@ -39,6 +39,9 @@ const fs = {
   lstatSync: stat(false),
   readdirSync: host.readdir,
   rmdirSync: host.remove,
+  renameSync: host.rename,
+  chmodSync: host.chmod,
+  chownSync: () => {},
   utimesSync: (place, _, seconds) => host.touch(place, seconds),
   realpathSync: { native: host.realpath },
   promises: {

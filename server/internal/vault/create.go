@@ -33,6 +33,7 @@ func (d *Draft) Create(ctx context.Context, name, extension string, data []byte,
 	var want store.Want
 	if overwrite {
 		want = d.wantImage()
+		want.Whole = true
 	}
 	found, err := d.destination(ctx, cleaned, want)
 	if err != nil {
@@ -92,7 +93,7 @@ func (d *Draft) MakeFolder(ctx context.Context, name string) error {
 	}
 	if found, err := d.lookup(ctx, cleaned, store.Want{}); err == nil && found.Kind == store.Folder {
 		d.folder = found.Path
-		d.keepFolder(found.Path)
+		d.folderPlan.Keep(found.Path)
 		return nil
 	}
 	found, err := d.destination(ctx, cleaned, store.Want{})
@@ -103,8 +104,8 @@ func (d *Draft) MakeFolder(ctx context.Context, name string) error {
 		return taken(found)
 	}
 	d.folder = found.Path
-	d.keepFolder(found.Path)
-	d.folders.Made = append(append(d.folders.Made, found.NewFolders...), found.Path)
+	d.folderPlan.Keep(found.Path)
+	d.folderPlan.Make(append(slices.Clone(found.NewFolders), found.Path)...)
 	return nil
 }
 

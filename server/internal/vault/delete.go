@@ -22,6 +22,9 @@ func (d *Draft) Delete(ctx context.Context, name, extension string) error {
 	if err := d.warnOfLinksTo(ctx, file); err != nil {
 		return err
 	}
+	if err := d.checkNoTwin(file.path); err != nil {
+		return err
+	}
 	if d.view.vault.options.HardDelete {
 		d.permanent = d.permanent || file.origin.Path != ""
 		d.Warn("delete.mode is hard: %q is erased for good, and this change cannot be undone", file.path)
@@ -41,8 +44,8 @@ func (d *Draft) Trash(ctx context.Context, file *File) error {
 		if err == nil && (found.Target != "" || found.Kind == store.Foreign) {
 			err = fault.Denied.Errorf("the vault's .trash folder is a symlink; make it a real folder, or set delete.mode to hard")
 		}
-		if len(found.NewFolders) > 0 && !slices.Contains(d.folders.Made, store.TrashFolder) {
-			d.folders.Made = append(d.folders.Made, store.TrashFolder) // so that an undo leaves no trace of it
+		if len(found.NewFolders) > 0 {
+			d.folderPlan.Make(store.TrashFolder) // so that an undo leaves no trace of it
 		}
 		return found.Kind == store.Missing && d.arrived[text.Fold(candidate)] == nil, explain(err, store.TrashFolder)
 	})

@@ -76,10 +76,10 @@ func (d *Draft) Inspect(ctx context.Context, name, extension string) (*File, err
 	if err != nil {
 		return nil, err
 	}
-	file := d.track(found)
-	if !file.loaded {
-		return nil, file.checkText()
+	if found.Size > int64(len(found.Data)) {
+		return nil, d.view.tooLarge(found.Path, found.Size)
 	}
+	file := d.track(found)
 	return file, d.focus(file)
 }
 
@@ -131,6 +131,9 @@ func (d *Draft) claim(ctx context.Context, name, extension string, want store.Wa
 	if err := d.checkWritable(found); err != nil {
 		return nil, err
 	}
+	if found.Hash == "" { // too large to have been read
+		return nil, d.view.tooLarge(found.Path, found.Size)
+	}
 	file := d.track(found)
 	file.linked = found.Target != ""
 	return file, d.focus(file)
@@ -175,6 +178,7 @@ func (d *Draft) focus(file *File) error {
 
 // changes returns the draft's net effect on each file.
 func (d *Draft) changes() []steps.Change {
+	d.folders = d.folderPlan.Net()
 	var changes []steps.Change
 	for _, file := range d.files {
 		ch := steps.Change{File: journal.File{From: file.origin.Path, To: file.path, Before: file.origin.Hash}, Origin: file.origin.Entry, Data: file.data}

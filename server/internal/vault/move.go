@@ -11,7 +11,6 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/relink"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
@@ -95,6 +94,7 @@ func (d *Draft) relocateNamed(ctx context.Context, name, extension string, desti
 		}
 	}
 	want := d.view.wantText()
+	want.Whole = false // the journal needs its hash, however large it is
 	if format.Of(cleaned).Attachment {
 		want.Bytes = 0
 	}
@@ -120,12 +120,15 @@ func (d *Draft) isFolder(ctx context.Context, cleaned string) (spelt string, isF
 	if errors.Is(err, store.ErrNotFolder) {
 		return "", false, nil
 	}
-	return found.Path, found.Kind == store.Folder && !slices.Contains(d.folders.Removed, found.Path), explain(err, cleaned)
+	return found.Path, found.Kind == store.Folder && !d.folderPlan.Removes(found.Path), explain(err, cleaned)
 }
 
 func (d *Draft) moveFile(ctx context.Context, file *File, to string) error {
 	if !d.view.guard.Writable(file.path) {
 		return readOnly(file.path)
+	}
+	if err := d.checkNoTwin(file.path); err != nil {
+		return err
 	}
 	found, err := d.destination(ctx, to, store.Want{})
 	if err != nil {
@@ -141,8 +144,8 @@ func (d *Draft) moveFile(ctx context.Context, file *File, to string) error {
 	return nil
 }
 
-// moveFolder moves the visible files one by one, so that whatever is hidden in
-// the folder, the server's own files included, stays where its rules expect it.
+// moveFolder moves the visible files one by one, so that what path rules hide in
+// the folder, and the server's own files, stay where the rules expect them.
 func (d *Draft) moveFolder(ctx context.Context, from, to string) error {
 	switch guard := d.view.guard; {
 	case d.ifRevision != "":
@@ -168,6 +171,9 @@ func (d *Draft) moveFolder(ctx context.Context, from, to string) error {
 	if err != nil {
 		return err
 	}
+	if err := d.checkNoTwin(from); err != nil {
+		return err
+	}
 	d.folder = to
 	err = d.keepingLinks(ctx, files, func() error {
 		for _, file := range files {
@@ -180,22 +186,7 @@ func (d *Draft) moveFolder(ctx context.Context, from, to string) error {
 	if err != nil {
 		return err
 	}
-	// Whether a folder goes depends on the rules alone, or it would show what they hide.
-	for _, folder := range slices.Concat(d.view.vault.catalog.Folders().All, d.folders.Made) {
-		if (folder == from || text.InFolder(folder, from)) && d.view.guard.Owns(folder) && !slices.Contains(d.folders.Removed, folder) {
-			if moved := to + strings.TrimPrefix(folder, from); d.view.guard.Writable(moved) {
-				if err := d.MakeFolder(ctx, moved); err != nil {
-					return err
-				}
-				d.dropFolder(folder)
-			}
-		}
-	}
-	if spelt, exists, err := d.isFolder(ctx, to); err == nil && exists {
-		to = spelt
-	}
-	d.folder = to
-	return nil
+	return d.moveFolders(ctx, from, to)
 }
 
 // filesIn tracks every visible file below folder.
@@ -236,7 +227,7 @@ func (d *Draft) respellFolder(ctx context.Context, from, to string) error {
 	if len(d.tools) > 1 {
 		return fault.InvalidArgument.Errorf("a change of a folder's letter case cannot be part of a batch; make it in a call of its own")
 	}
-	d.folders.Respelt = append(d.folders.Respelt, journal.Rename{From: from, To: to})
+	d.folderPlan.Respell(from, to)
 	paths, err := d.paths(ctx, 0)
 	if err != nil {
 		return err

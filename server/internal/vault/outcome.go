@@ -63,14 +63,15 @@ func (d *Draft) outcome(changes []steps.Change, dryRun bool) *Outcome {
 			outcome.Effects = append(outcome.Effects, effect)
 		}
 	}
-	for _, folder := range d.folders.Respelt {
+	folders := d.folderPlan.Net()
+	for _, folder := range folders.Respelt {
 		outcome.Effects = append(outcome.Effects, Effect{Op: "move", Path: folder.To, From: folder.From})
 	}
 	if len(outcome.Effects) == 0 {
-		for _, folder := range d.folders.Made {
+		for _, folder := range folders.Made {
 			outcome.Effects = append(outcome.Effects, Effect{Op: "mkdir", Path: folder})
 		}
-		for _, folder := range d.folders.Removed {
+		for _, folder := range folders.Removed {
 			outcome.Effects = append(outcome.Effects, Effect{Op: "rmdir", Path: folder})
 		}
 	}

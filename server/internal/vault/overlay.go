@@ -10,21 +10,23 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/budget"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/route"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/steps"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
 // overlay is a draft's picture of the vault: the view, with its changes on top.
 type overlay struct {
-	view     *View
-	files    []*File
-	byOrigin map[string]*File
-	arrived  map[string]*File // new and moved files, by folded path
-	folders  journal.Folders
-	seen     map[string]store.Found // the store's answers, since each may cost a CLI call
-	gathered []gathering
-	budget   *budget.Budget
-	swept    bool
-	resolver *index.Resolver // until a file next changes place
+	view       *View
+	files      []*File
+	byOrigin   map[string]*File
+	arrived    map[string]*File // new and moved files, by folded path
+	folderPlan steps.FolderPlan
+	folders    journal.Folders        // its net effect, once changes has been called
+	seen       map[string]store.Found // the store's answers, since each may cost a CLI call
+	gathered   []gathering
+	budget     *budget.Budget
+	swept      bool
+	resolver   *index.Resolver // until a file next changes place
 }
 
 func newDraft(ctx context.Context, view *View, writer *route.Writer, tool string) *Draft {
@@ -87,15 +89,14 @@ func (d *Draft) amongNewFolders(found store.Found) (store.Found, error) {
 	parent := text.FolderOf(chain[0])
 	for i, next := range chain {
 		parent = path.Join(parent, path.Base(next))
-		folded := text.Fold(parent)
-		made := slices.IndexFunc(d.folders.Made, func(folder string) bool { return text.Fold(folder) == folded })
+		spelt, made := d.folderPlan.Makes(parent)
 		switch last := i == len(chain)-1; {
-		case made >= 0:
-			if parent = d.folders.Made[made]; last {
+		case made:
+			if parent = spelt; last {
 				found.Kind = store.Folder
 			}
 		case last:
-		case d.arrived[folded] != nil:
+		case d.arrived[text.Fold(parent)] != nil:
 			return store.Found{}, store.ErrNotFolder
 		default:
 			found.NewFolders = append(found.NewFolders, parent)
@@ -166,24 +167,9 @@ func (d *Draft) now(origin string) string {
 
 // place puts file at a free path.
 func (d *Draft) place(file *File, free store.Found) {
-	d.keepFolder(text.FolderOf(free.Path))
-	d.folders.Made = append(d.folders.Made, free.NewFolders...)
+	d.folderPlan.Keep(text.FolderOf(free.Path))
+	d.folderPlan.Make(free.NewFolders...)
 	d.relocate(file, free.Path)
-}
-
-// keepFolder calls off the removal of a folder, and of those above it, that is in use again.
-func (d *Draft) keepFolder(folder string) {
-	d.folders.Removed = slices.DeleteFunc(d.folders.Removed, func(removed string) bool { return removed == folder || text.InFolder(folder, removed) })
-}
-
-// dropFolder removes a folder whose files have all left.
-func (d *Draft) dropFolder(folder string) {
-	if i := slices.Index(d.folders.Made, folder); i >= 0 {
-		d.folders.Made = slices.Delete(d.folders.Made, i, i+1)
-		return
-	}
-	i, _ := slices.BinarySearch(d.folders.Removed, folder) // sorted is outermost first
-	d.folders.Removed = slices.Insert(d.folders.Removed, i, folder)
 }
 
 func (d *Draft) relocate(file *File, to string) {

@@ -42,7 +42,8 @@ func (d *Draft) Undo(ctx context.Context, id string, merge bool, mayUse MayUse) 
 			return err
 		}
 	}
-	d.undoes, d.folders = entry.ID, reversal.Folders
+	d.undoes = entry.ID
+	d.folderPlan.Fix(reversal.Folders)
 	for _, tool := range append(slices.Clone(entry.Tools), entry.Tool) {
 		d.Begin(tool, "")
 	}

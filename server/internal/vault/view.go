@@ -81,6 +81,11 @@ func (v *View) query(ctx context.Context, maxAge time.Duration, read func(*index
 				skipped = append(skipped, fmt.Sprintf("%q (the folder cannot be read)", folder))
 			}
 		}
+		for _, twin := range v.vault.catalog.Folders().Shadowed {
+			if v.guard.Visible(twin) {
+				skipped = append(skipped, fmt.Sprintf("%q (one of two names that differ only in Unicode form; rename one)", twin))
+			}
+		}
 		if len(skipped) > 0 {
 			warnings = []string{fmt.Sprintf("skipped %d that could not be read: %s", len(skipped), text.Some(skipped))}
 		}
@@ -92,6 +97,9 @@ func (v *View) query(ctx context.Context, maxAge time.Duration, read func(*index
 func (v *View) refresh(ctx context.Context, maxAge time.Duration) error {
 	if v.guard.Restricted() {
 		ctx = progress.With(ctx, nil) // its counts include hidden files
+	}
+	if err := v.vault.checkPresent(); err != nil {
+		return err
 	}
 	if maxAge == 0 {
 		v.began = time.Now()
@@ -114,6 +122,9 @@ func (v *View) paths(ctx context.Context, maxAge time.Duration) (paths []string,
 			return nil
 		})
 		return paths, err
+	}
+	if err := v.vault.checkPresent(); err != nil {
+		return nil, err
 	}
 	files, _, err := v.vault.catalog.List(ctx)
 	for _, file := range files {
@@ -210,7 +221,9 @@ func (v *View) ReadPath(ctx context.Context, path, extension string) (Text, erro
 	return v.decode(found)
 }
 
-func (v *View) wantText() store.Want { return store.Want{Bytes: v.vault.options.NoteBytes, Hash: true} }
+func (v *View) wantText() store.Want {
+	return store.Want{Bytes: v.vault.options.NoteBytes, Hash: true, Whole: true}
+}
 
 func (v *View) decode(found store.Found) (Text, error) {
 	if found.Size > int64(len(found.Data)) {

@@ -54,6 +54,7 @@ type Catalog struct {
 // Folders lists the vault's folders, hidden ones included. All is sorted.
 type Folders struct {
 	All, Unreadable []string
+	Shadowed        []string        // the names that two files or folders have, in different Unicode forms
 	evicted         map[string]bool // the files that are only in iCloud
 }
 

@@ -71,10 +71,16 @@ func Order(changes []Change, folders journal.Folders) ([]Change, []Step, error) 
 
 // firstFolderSteps give a folder its mode and its .gitignore before any file is in it.
 func firstFolderSteps(folders journal.Folders) (steps []Step) {
+	ready := map[string]bool{}
 	for _, folder := range folders.Alike {
+		ready[folder.To] = true
 		steps = append(steps, Step{store.Step{Op: store.MakeFolder, Path: folder.To, Like: folder.From}, -1})
 	}
 	for _, carried := range folders.Carried {
+		if folder := text.FolderOf(carried.To); !ready[folder] {
+			ready[folder] = true
+			steps = append(steps, Step{store.Step{Op: store.MakeFolder, Path: folder}, -1})
+		}
 		steps = append(steps, Step{store.Step{Op: store.Carry, Path: carried.From, To: carried.To}, -1})
 	}
 	return steps
