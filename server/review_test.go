@@ -306,6 +306,7 @@ func TestAHardDeleteErasesTheFileFromTheQueue(t *testing.T) {
 	}
 	kept := hold(ann, "note_append", `{"path":"Kept","content":"more"}`)
 	deletion := hold(v.As("bob", "phone"), "note_delete", `{"path":"D"}`)
+	hold(v.As("bob", "phone"), "note_create", `{"path":"Copy","template":"A"}`)
 	v.Write("B.md", "# quagga\n# Gone\n")
 	quoting := hold(ann, "note_append", `{"path":"B","heading":"Gone","content":"more"}`)
 	v.Write("B.md", files["B.md"])

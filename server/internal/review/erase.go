@@ -12,7 +12,7 @@ import (
 )
 
 // erase takes out of the queue the text of the files that edits delete for
-// good. An item that changes one of them becomes stale, but for the one spared,
+// good. An item that changes or copies one becomes stale, but for the one spared,
 // which is that delete. It needs the lock.
 func (f folder) erase(root string, edits []vault.Edit, spared string) error {
 	erased, err := f.erasedBy(root, edits)
@@ -51,8 +51,10 @@ func (f folder) eraseFrom(item *Item, erased erasure) error {
 	switch {
 	case errors.Is(err, errDamaged):
 		return os.Remove(item.path)
-	case err != nil || !slices.ContainsFunc(proposal.Edits, erased.touches):
+	case err != nil:
 		return err
+	case !slices.ContainsFunc(proposal.Edits, erased.touches) && !slices.ContainsFunc(proposal.Sources, erased.had):
+		return nil
 	}
 	item.Reason = erasedReason
 	return f.close(item, Stale)

@@ -45,7 +45,7 @@ func (q *Queue) Dir() string { return filepath.Join(q.stateDir, "review") }
 
 // Hold records item durably as pending, and gives it its id. It needs the vault's lock.
 func (q *Queue) Hold(ctx context.Context, item *Item, arguments []byte, plan *vault.Plan) error {
-	proposal := &Proposal{Arguments: string(arguments), Warnings: plan.Warnings()}
+	proposal := &Proposal{Arguments: string(arguments), Warnings: plan.Warnings(), Sources: plan.Sources()}
 	for _, edit := range plan.Edits() {
 		proposal.Edits = append(proposal.Edits, describe(edit))
 		if edit.From != "" {

@@ -84,6 +84,8 @@ type Proposal struct {
 	Arguments string   `json:"arguments"`
 	Edits     []Edit   `json:"edits"`
 	Warnings  []string `json:"warnings,omitzero"`
+	// Sources are the files that it only reads, such as a template.
+	Sources []string `json:"sources,omitzero"`
 }
 
 // Moment returns the time at which to plan the call again.

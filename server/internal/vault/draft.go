@@ -28,6 +28,7 @@ type Draft struct {
 	subject    *File
 	folder     string // the subject, if that is a folder
 	warnings   []string
+	consulted  []string // the files that it only read
 	show       *showing
 	permanent  bool
 	undoes     string
@@ -90,6 +91,7 @@ func (d *Draft) Read(ctx context.Context, name, extension string) (Text, error) 
 	if err != nil {
 		return Text{}, err
 	}
+	d.consulted = append(d.consulted, found.Path)
 	return d.view.decode(found)
 }
 

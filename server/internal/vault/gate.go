@@ -2,6 +2,7 @@ package vault
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
@@ -75,6 +76,11 @@ func (p *Plan) Edits() []Edit {
 		})
 	}
 	return edits
+}
+
+// Sources returns the files, such as templates, that the change may have taken text from without changing them.
+func (p *Plan) Sources() []string {
+	return slices.Compact(slices.Sorted(slices.Values(p.pending.consulted)))
 }
 
 // Erases reports whether the change holds a hard delete.
