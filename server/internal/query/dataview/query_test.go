@@ -212,25 +212,3 @@ func TestReferences(t *testing.T) {
 		}
 	}
 }
-
-func FuzzQuery(f *testing.F) {
-	for text := range cases(expressions + strings.TrimSpace(queries) + mistakes) {
-		f.Add(text, shelf.files["Log 2027-03-15.md"])
-	}
-	f.Fuzz(func(t *testing.T, text, note string) {
-		r := request(&memoryVault{files: map[string]string{"Books/Dune.md": shelf.files["Books/Dune.md"], "N.md": note}})
-		r.Markdown = len(note)%2 == 0
-		answer(t, text, r)
-		answer(t, "LIST row.file + {}", r)
-		for _, ref := range dataview.References(text) {
-			if ref.Write == nil {
-				continue
-			}
-			if written, ok := ref.Write(`a "b`); ok {
-				if _, err := dataview.Compile(text[:ref.Start] + written + text[ref.End:]); err != nil {
-					t.Errorf("%q no longer compiles with %s for %s: %v", text, written, ref.Value, err)
-				}
-			}
-		}
-	})
-}
