@@ -60,11 +60,15 @@ func (v *vault) writingJobs() []wholeJob {
 	}
 }
 
-// timeWholeJobs returns the times of the reading jobs and of the writing ones.
-func (b *bench) timeWholeJobs(v *vault) (reads, writes []timings, err error) {
+func (b *bench) startExtended(v *vault) *session {
 	extended := b.ours
 	extended.argv = func(root string) []string { return append(b.ours.argv(root), "--preset", "extended") }
-	s := b.start(extended, v.root)
+	return b.start(extended, v.root)
+}
+
+// timeWholeJobs returns the times of the reading jobs and of the writing ones.
+func (b *bench) timeWholeJobs(v *vault) (reads, writes []timings, err error) {
+	s := b.startExtended(v)
 	// The generated notes link to no heading.
 	var links strings.Builder
 	for _, note := range v.notes[:min(subpathLinks, len(v.notes))] {
@@ -101,6 +105,9 @@ func (b *bench) wholeJobs(v, large *vault) error {
 		if took, _, ok := b.ripgrep(v, hubName); ok {
 			scans = append(scans, took)
 		}
+	}
+	if err := b.languages(v, large, rival{"`rg`", scans.median()}); err != nil {
+		return err
 	}
 	reads, writes, err := b.timeWholeJobs(v)
 	if err != nil {
