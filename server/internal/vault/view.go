@@ -68,9 +68,22 @@ func (v *View) Query(ctx context.Context, read func(*index.View) error) (warning
 }
 
 func (v *View) query(ctx context.Context, maxAge time.Duration, read func(*index.View) error) (warnings []string, err error) {
-	if err := v.refresh(ctx, maxAge); err != nil {
-		return nil, err
+	// A cache found damaged between the refresh and the read is mended by one more refresh.
+	for range 3 {
+		if err := v.refresh(ctx, maxAge); err != nil {
+			return nil, err
+		}
+		if warnings, err = v.readIndex(read); !errors.Is(err, index.ErrNeedsSweep) {
+			break
+		}
 	}
+	if errors.Is(err, index.ErrNeedsSweep) || errors.Is(err, index.ErrDamaged) {
+		return nil, fault.Internal.Errorf("%w; nothing was lost, so call again", err)
+	}
+	return warnings, err
+}
+
+func (v *View) readIndex(read func(*index.View) error) (warnings []string, err error) {
 	err = v.scope.Read(func(indexed *index.View) error {
 		var skipped []string
 		for _, file := range indexed.Skipped() {
