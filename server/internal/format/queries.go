@@ -43,6 +43,12 @@ func QueryReferences(language, source string) []query.Reference { return languag
 // does not concern it. It reports false if no value finds what the old one did.
 type Follower func(query.Reference) (value string, ok bool)
 
+// Touches reports whether the rename concerns a reference.
+func (f Follower) Touches(ref query.Reference) bool {
+	value, ok := f(ref)
+	return !ok || value != ref.Value
+}
+
 // Stale is a place that still has an old name.
 type Stale struct {
 	Line     int // 0 in a canvas
@@ -66,7 +72,8 @@ func (q Queries) MayHold(text string) bool {
 			}
 			rest = strings.TrimLeft(rest, "`~ \t")
 			word := rest[:len(rest)-len(strings.TrimLeft(rest, "abcdefghijklmnopqrstuvwxyz"))]
-			if languages[word] != nil || q.InlinePrefix != "" && strings.HasPrefix(rest, q.InlinePrefix) || strings.Contains(rest[:min(len(rest), 20)], "kanban-plugin") {
+			inline := q.InlinePrefix != "" && strings.HasPrefix(rest, q.InlinePrefix)
+			if languages[word] != nil || inline || strings.HasPrefix(strings.TrimLeft(rest, "\r\n"), `{"kanban-plugin"`) {
 				return true
 			}
 		}
@@ -103,6 +110,16 @@ func (q Queries) Follow(name, source string, follow Follower) (edited string, st
 		return markdown.Apply(piece, splices...), nil
 	})
 	return edited, stale
+}
+
+// References returns those of all a note's queries, with no place and no hold on its text.
+func (q Queries) References(note string) (refs []query.Reference) {
+	for _, place := range q.places(note) {
+		for _, ref := range languages[place.language](place.source) {
+			refs = append(refs, query.Reference{Kind: ref.Kind, Match: ref.Match, Value: strings.Clone(ref.Value), Respell: ref.Respell})
+		}
+	}
+	return refs
 }
 
 // place is a query, and where in its file each of its bytes is.

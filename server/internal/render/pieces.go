@@ -15,29 +15,27 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/settings"
 )
 
-// piece is a part of a note that is not shown as it is written.
+// piece is an embed or a query.
 type piece struct {
 	markdown.Span
 	line int
 	name string
-	show func(context.Context) (string, error) // nil for what is left out
+	show func(context.Context) (string, error)
 }
 
 // pieces lists those within a part, in order.
 func (r *Renderer) pieces(ctx context.Context, p part) ([]piece, error) {
 	var all []piece
-	for _, comment := range append(slices.Clip(p.code.Comments), p.hidden) {
-		if comment.Start < p.shown.End && comment.End > p.shown.Start {
-			all = append(all, piece{Span: markdown.Span{Start: comment.Start, End: min(comment.End, p.shown.End)}})
+	within := func(span markdown.Span) bool { return p.shown.Start <= span.Start && span.End <= p.shown.End }
+	// A note may hold a million. One more of a kind than the budget allows is enough to spend it.
+	count := map[string]int{}
+	add := func(span markdown.Span, line int, name string, show func(context.Context) (string, error)) {
+		if count[name]++; count[name] <= maxPieces+1 {
+			all = append(all, piece{span, line, name, show})
 		}
 	}
-	within := func(span markdown.Span) bool { return p.shown.Start <= span.Start && span.End <= p.shown.End }
-	add := func(span markdown.Span, line int, name string, show func(context.Context) (string, error)) {
-		all = append(all, piece{span, line, name, show})
-	}
-	enough := len(all) + maxEmbeds + 1 // to spend the budget; a note may hold a million
 	for _, link := range p.Links {
-		if link.Embed && !link.InProperty && within(link.Span) && !format.Of(link.Target).Attachment && len(all) < enough {
+		if link.Embed && !link.InProperty && within(link.Span) && !format.Of(link.Target).Attachment {
 			add(link.Span, link.Line, "an embed", func(ctx context.Context) (string, error) { return r.embed(ctx, p.note, link) })
 		}
 	}
@@ -49,7 +47,8 @@ func (r *Renderer) pieces(ctx context.Context, p part) ([]piece, error) {
 		}
 	}
 	// Any prefix that is likely has one of these, and most notes can do without the settings.
-	if slices.ContainsFunc(p.code.Spans, func(span markdown.Snippet) bool { return within(span.Span) && strings.ContainsAny(span.Source, "=:") }) {
+	mayBeQuery := func(span markdown.Snippet) bool { return within(span.Span) && strings.ContainsAny(span.Source, "=:") }
+	if slices.ContainsFunc(p.code.Spans, mayBeQuery) {
 		prefix, scriptPrefix, err := r.inlinePrefixes(ctx)
 		if err != nil {
 			return nil, err
@@ -88,10 +87,6 @@ func (r *Renderer) inlinePrefixes(ctx context.Context) (query, script string, er
 
 // embed returns what an embed in a note shows.
 func (r *Renderer) embed(ctx context.Context, in *note, link markdown.Link) (string, error) {
-	if r.embeds++; r.embeds > maxEmbeds {
-		r.stop(fmt.Sprintf("after %d embeds", maxEmbeds))
-		return "", errAsWritten
-	}
 	path, target, err := r.resolve(ctx, link.Target, in.path)
 	switch {
 	case err != nil:

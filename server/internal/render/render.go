@@ -1,7 +1,7 @@
 // Package render shows a note as its reader sees it: embeds in place, queries
 // replaced by their results, and no comments. The result is Markdown again.
 //
-// A note is cut into pieces, each of which is copied, dropped or replaced. A
+// A note is copied but for its comments and its pieces, the embeds and queries. A
 // piece that cannot be replaced stays as it was written, with a warning, and
 // spoils no other. All that is shown comes through the caller's view, so an
 // embed of a hidden note is an embed of a missing one.
@@ -29,7 +29,7 @@ import (
 // The budget.
 const (
 	maxDepth   = 10
-	maxEmbeds  = 2000
+	maxPieces  = 2000    // embeds and queries
 	maxBytes   = 1 << 20 // that embeds and queries add
 	maxScanned = 8 << 20 // of the notes that are embedded, of which a part may be all that is shown
 	maxRows    = 500     // of one query
@@ -44,9 +44,10 @@ type Renderer struct {
 	session *evaluate.Session
 	queries bool
 
-	deadline               time.Time // zero until the index is first needed
-	bytes, embeds, scanned int
-	spent                  bool
+	deadline                 time.Time
+	indexed                  bool
+	bytes, replaced, scanned int
+	spent                    bool
 
 	notes    map[string]*note
 	open     []part // those being rendered, outermost first
@@ -55,7 +56,10 @@ type Renderer struct {
 
 // New returns a renderer for which it is now. Queries list notes, so they are run only if mayList.
 func New(view *vault.View, now time.Time, mayList bool) *Renderer {
-	return &Renderer{view: view, session: evaluate.New(view, now), queries: mayList, notes: map[string]*note{}}
+	return &Renderer{
+		view: view, session: evaluate.New(view, now), queries: mayList,
+		deadline: time.Now().Add(maxTime), notes: map[string]*note{},
+	}
 }
 
 // note is a scanned note.
@@ -109,18 +113,33 @@ func (r *Renderer) render(ctx context.Context, p part) (string, error) {
 		return "", err
 	}
 	out := page{source: p.Text, at: p.shown.Start, end: p.shown.End}
-	for _, piece := range pieces {
-		switch {
-		case piece.End <= out.at || piece.Start < out.at && piece.show != nil: // within a comment
-		case piece.show == nil:
-			out.drop(piece.Span)
-		case !r.spent:
-			if err := r.replace(ctx, &out, p.note, piece); err != nil {
-				return "", err
+	comments := p.leftOut()
+	dropBefore := func(offset int) {
+		for ; len(comments) > 0 && comments[0].Start < offset; comments = comments[1:] {
+			if end := min(comments[0].End, p.shown.End); end > out.at {
+				out.drop(markdown.Span{Start: comments[0].Start, End: end})
 			}
 		}
 	}
+	for _, piece := range pieces {
+		if dropBefore(piece.Start); piece.Start < out.at || r.spent {
+			continue
+		}
+		if err := r.replace(ctx, &out, p.note, piece); err != nil {
+			return "", err
+		}
+	}
+	dropBefore(p.shown.End)
 	return out.finish(), nil
+}
+
+// leftOut returns the note's comments and the hidden span, in order.
+func (p part) leftOut() []markdown.Span {
+	if p.hidden == (markdown.Span{}) {
+		return p.code.Comments
+	}
+	at, _ := slices.BinarySearchFunc(p.code.Comments, p.hidden, func(a, b markdown.Span) int { return a.Start - b.Start })
+	return slices.Insert(slices.Clip(p.code.Comments), at, p.hidden)
 }
 
 // errAsWritten is for a piece that is rightly shown as it is, such as a picture.
@@ -128,6 +147,10 @@ var errAsWritten = errors.New("shown as written")
 
 // replace puts what a piece shows in its place, or warns of why it cannot.
 func (r *Renderer) replace(ctx context.Context, out *page, in *note, piece piece) error {
+	if r.replaced++; r.replaced > maxPieces {
+		r.stop(fmt.Sprintf("after %d embeds and queries", maxPieces))
+		return nil
+	}
 	before := r.bytes
 	shown, err := piece.show(ctx)
 	switch {
@@ -150,11 +173,12 @@ func (r *Renderer) replace(ctx context.Context, out *page, in *note, piece piece
 
 // limited waits for the index, which is not the note's fault, and then gives ctx the call's deadline.
 func (r *Renderer) limited(ctx context.Context) (context.Context, context.CancelFunc, error) {
-	if r.deadline.IsZero() {
+	if !r.indexed {
+		began := time.Now()
 		if _, err := r.view.Query(ctx, func(*index.View) error { return nil }); err != nil {
 			return nil, nil, err
 		}
-		r.deadline = time.Now().Add(maxTime)
+		r.indexed, r.deadline = true, r.deadline.Add(time.Since(began))
 	}
 	if time.Now().After(r.deadline) {
 		return nil, nil, context.DeadlineExceeded

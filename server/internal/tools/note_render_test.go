@@ -75,6 +75,7 @@ func TestRenderRunsQueries(t *testing.T) {
 			"Books.base#All": "| file.name | note |\n| --- | --- |\n| [[Books/Dune]] |  |\n| [[Books/Emma]] | a\\|b |\n",
 			"Home/Table":     "| File | rating |\n| --- | --- |\n| [[Books/Dune]] | 9 |\n\nLeast: 7\n",
 			"Home/Task":      "- [ ] lend it (Books/Dune.md:5)\n  - to Bo\n",
+			"Home/Tasks":     "- [ ] lend it (Books/Dune.md:5)\n",
 			"Home/Search":    "- [[Books/Emma]]\n  - kettle (Books/Emma.md:5)\n",
 		} {
 			rendered(v, path).Want("content", want).Want("warnings.*")

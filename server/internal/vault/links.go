@@ -14,13 +14,14 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/relink"
 )
 
-// keepingLinks runs move, which relocates files, and then mends the links.
-func (d *Draft) keepingLinks(ctx context.Context, files []*File, move func() error) error {
+// keepingLinks runs move, which relocates files, perhaps those of a folder, and then mends the links.
+func (d *Draft) keepingLinks(ctx context.Context, files []*File, folder relink.Folder, move func() error) error {
 	origins := make([]string, len(files))
 	for i, file := range files {
 		origins[i] = file.path
 	}
 	_, err := d.Redirect(ctx, nil, func(r *relink.Move) error {
+		r.Folder = folder
 		err := move()
 		for i, file := range files {
 			if file.path != origins[i] {

@@ -106,7 +106,7 @@ func (d *Draft) relocateNamed(ctx context.Context, name, extension string, desti
 	if err != nil {
 		return err
 	}
-	return d.keepingLinks(ctx, []*File{file}, func() error { return d.moveFile(ctx, file, to) })
+	return d.keepingLinks(ctx, []*File{file}, relink.Folder{}, func() error { return d.moveFile(ctx, file, to) })
 }
 
 func (d *Draft) isFolder(ctx context.Context, cleaned string) (spelt string, isFolder bool, err error) {
@@ -175,7 +175,7 @@ func (d *Draft) moveFolder(ctx context.Context, from, to string) error {
 		return err
 	}
 	d.folder = to
-	err = d.keepingLinks(ctx, files, func() error {
+	err = d.keepingLinks(ctx, files, relink.Folder{From: from, To: to}, func() error {
 		for _, file := range files {
 			if err := d.moveFile(ctx, file, to+strings.TrimPrefix(file.path, from)); err != nil {
 				return err
@@ -239,5 +239,6 @@ func (d *Draft) respellFolder(ctx context.Context, from, to string) error {
 		}
 	}
 	resolver := index.NewResolver(paths)
-	return d.mendLinks(ctx, &relink.Move{Moved: moved, Before: resolver, After: resolver, Respelling: true})
+	folder := relink.Folder{From: from, To: to}
+	return d.mendLinks(ctx, &relink.Move{Moved: moved, Folder: folder, Before: resolver, After: resolver, Respelling: true})
 }

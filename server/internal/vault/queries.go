@@ -3,6 +3,7 @@ package vault
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
@@ -54,7 +55,8 @@ func (d *Draft) FollowQueries(ctx context.Context, rename relink.Rename) error {
 	return nil
 }
 
-// concerns tries a rename on the index's copy of a note, so that only those it touches are read afresh.
+// concerns tries a rename on the references in the index's copy of a note, so
+// that only the notes it touches are read afresh. They are kept for the next rename.
 func (d *Draft) concerns(indexed *index.View, queries format.Queries, origin string, rename relink.Rename) bool {
 	switch format.Extension(origin) {
 	case Base:
@@ -62,12 +64,14 @@ func (d *Draft) concerns(indexed *index.View, queries format.Queries, origin str
 	case Canvas:
 		return queries.MayHold(indexed.Text(origin))
 	case Note:
-		text := indexed.Text(origin)
-		mayBeBroken := strings.HasPrefix(text, "---") && len(indexed.Properties(origin)) == 0
-		if mayBeBroken || queries.MayHold(text) {
-			edited, stale := queries.Follow(origin, text, rename.In(d.now(origin)))
-			return edited != text || len(stale) > 0
-		}
+		refs := d.view.Derived().Get(origin, queries, indexed.Version(origin), func() any {
+			text := indexed.Text(origin)
+			if mayBeBroken := strings.HasPrefix(text, "---") && len(indexed.Properties(origin)) == 0; !mayBeBroken && !queries.MayHold(text) {
+				return []query.Reference(nil)
+			}
+			return queries.References(text)
+		}).([]query.Reference)
+		return len(refs) > 0 && slices.ContainsFunc(refs, rename.In(d.now(origin)).Touches)
 	}
 	return false
 }
@@ -87,7 +91,7 @@ func (d *Draft) warnOfSettings(ctx context.Context, rename relink.Rename) error 
 	names, err := d.Names(ctx)
 	follow := rename.In("")
 	for _, name := range names {
-		if value, ok := follow(name.Reference); ok && value == name.Value {
+		if !follow.Touches(name.Reference) {
 			continue
 		}
 		d.Warn("%s in %s still names %s; the settings folder is never written, so change it in Obsidian",

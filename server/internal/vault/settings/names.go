@@ -76,7 +76,14 @@ func naming() map[string]map[string]reader {
 func (s *Settings) FetchNames(ctx context.Context) error { return s.fetch(ctx, dataFile(ExcalidrawID)) }
 
 // Names returns all that the settings of Obsidian and its enabled plugins, and the bookmarks, name.
-func (s *Settings) Names(ctx context.Context) (names []Name, err error) {
+func (s *Settings) Names(ctx context.Context) (_ []Name, err error) {
+	if s.names == nil { // a batch asks for each of its moves
+		s.names, err = s.readNames(ctx)
+	}
+	return s.names, err
+}
+
+func (s *Settings) readNames(ctx context.Context) (names []Name, err error) {
 	if err := s.FetchNames(ctx); err != nil {
 		return nil, err
 	}

@@ -58,6 +58,7 @@ type Settings struct {
 	fetched  []string
 	raw      map[string][]byte
 	warnings []string
+	names    []Name
 }
 
 // New returns settings that call load when they are first needed.
