@@ -84,7 +84,8 @@ func (q Query) explain(ctx context.Context, err error) error {
 	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return fault.TooLarge.Errorf("%s took over %v; narrow its filters or simplify its formulas", cmp.Or(name, "the query"), timeout)
+		return fault.TooLarge.Errorf("%s took over %v; narrow its filters or simplify its formulas",
+			cmp.Or(name, "the query"), timeout)
 	case errors.Is(err, query.ErrTooLarge):
 		code = fault.TooLarge
 	case errors.Is(err, base.ErrNoView):

@@ -46,7 +46,8 @@ func (r *queryRows) fill(c *Call, whole any, found *query.Result, w window, warn
 	}
 	const reserved = 200 // for a cursor, the "groups" key and a warning
 	if !r.addRows(found.Rows, c.ResultBytes-reserved-sizeOf(whole)) {
-		return fault.TooLarge.Errorf("the columns, groups and summaries do not fit in a result; shorten them or raise limits.resultBytes")
+		return fault.TooLarge.Errorf("the columns, groups and summaries do not fit in a result; " +
+			"shorten them or raise limits.resultBytes")
 	}
 	if next := w.Offset + len(r.Rows); next < found.Total {
 		r.NextCursor = writeCursor(next, "")
@@ -79,7 +80,8 @@ func (r *queryRows) addRows(rows []query.Row, room int) (ok bool) {
 			if size = row.shrink(size, room); size > room {
 				return false
 			}
-			r.Warnings = append(r.Warnings, "the first row's largest cells do not fit in a result and are null; read that note instead")
+			r.Warnings = append(r.Warnings,
+				"the first row's largest cells do not fit in a result and are null; read that note instead")
 		}
 		r.Rows, r.Groups, room = append(r.Rows, row), groups, room-size
 	}

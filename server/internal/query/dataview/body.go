@@ -53,7 +53,8 @@ func readBody(p *page, note string, values valueReader) *body {
 	exact := readTags(doc, p)
 	var withParents []string
 	for _, tag := range exact {
-		for end := len(tag); end > 0; end = strings.LastIndexByte(tag[:end], '/') {
+		const longestParent = 1024 // without which a tag of slashes would take quadratic time
+		for end := len(tag); end > 0; end = strings.LastIndexByte(tag[:min(end, longestParent)], '/') {
 			withParents = append(withParents, tag[:end])
 		}
 	}

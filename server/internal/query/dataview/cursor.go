@@ -125,7 +125,8 @@ func (c *cursor) link(from string) (*link, bool) {
 	}
 	c.at = len(c.text) - len(rest[end+len("]]"):])
 	parts := text.SplitLink(norm.NFC.String(rest[:end]))
-	return &link{target: parts.Target, subpath: cleanSubpath(parts.Subpath), display: parts.Display, embed: embed, from: from}, true
+	subpath := cleanSubpath(parts.Subpath)
+	return &link{target: parts.Target, subpath: subpath, display: parts.Display, embed: embed, from: from}, true
 }
 
 // digits reads a mark and exactly count digits.

@@ -148,11 +148,13 @@ func (c call) number(i int) float64 { return argAs[float64](c, i, "a number") }
 func (c call) integer(i int) int    { return toInteger(c.number(i)) }
 func (c call) date(i int) time.Time { return argAs[time.Time](c, i, "a date") }
 func (c call) link(i int) *link     { return argAs[*link](c, i, "a link") }
-func (c call) lambda(i int) *lambda { return argAs[*lambda](c, i, "a function such as (x) => x") }
 
-// list and text pay for one pass over the argument.
-func (c call) list(i int) []Value {
-	list := argAs[[]Value](c, i, "a list")
+// lambda is the second argument, which is where every function takes one.
+func (c call) lambda() *lambda { return argAs[*lambda](c, 1, "a function such as (x) => x") }
+
+// list is the first argument. Like text, it pays for one pass over it.
+func (c call) list() []Value {
+	list := argAs[[]Value](c, 0, "a list")
 	c.Spend(len(list))
 	return list
 }

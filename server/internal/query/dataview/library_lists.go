@@ -23,45 +23,47 @@ func (fs functions) addLists() {
 		return c.wrong(0, "a list, a string or an object")
 	})
 	fs.add("map(list, function)", nullIfFirst, func(c call) Value {
-		results, f := c.newList(len(c.list(0))), c.lambda(1)
-		for _, item := range c.list(0) {
+		results, f := c.newList(len(c.list())), c.lambda()
+		for _, item := range c.list() {
 			results = append(results, c.apply(f, item))
 		}
 		return results
 	})
 	fs.add("filter(list, function)", nullIfFirst, func(c call) Value {
-		f := c.lambda(1)
-		return c.filtered(c.list(0), func(item Value) bool { return truthy(c.apply(f, item)) })
+		f := c.lambda()
+		return c.filtered(c.list(), func(item Value) bool { return truthy(c.apply(f, item)) })
 	})
 	fs.add("nonnull(…)", takesNull, func(c call) Value {
 		return c.filtered(c.listOrArgs(), func(item Value) bool { return item != nil })
 	})
 	fs.add("firstvalue(list)", nullIfFirst, func(c call) Value {
-		if i := slices.IndexFunc(c.list(0), func(item Value) bool { return item != nil }); i >= 0 {
-			return c.list(0)[i]
+		if i := slices.IndexFunc(c.list(), func(item Value) bool { return item != nil }); i >= 0 {
+			return c.list()[i]
 		}
 		return nil
 	})
 	fs.add("any(…)", takesNull, func(c call) Value { return c.finds(true) })
 	fs.add("none(…)", takesNull, func(c call) Value { return !c.finds(true) })
 	fs.add("all(…)", takesNull, func(c call) Value { return !c.finds(false) })
-	fs.add("join(list, separator*?)", takesNull, func(c call) Value { return c.join(asList(c.args[0]), c.textOr(1, ", "), c.toString) })
+	fs.add("join(list, separator*?)", takesNull, func(c call) Value {
+		return c.join(asList(c.args[0]), c.textOr(1, ", "), c.toString)
+	})
 	fs.addReordering()
 }
 
 func (fs functions) addReordering() {
 	fs.add("sort(list, function?)", takesNull, func(c call) Value {
 		if c.has(1) {
-			key := c.lambda(1)
-			return c.sorted(c.list(0), func(item Value) Value { return c.apply(key, item) })
+			key := c.lambda()
+			return c.sorted(c.list(), func(item Value) Value { return c.apply(key, item) })
 		}
 		if typeOf(c.args[0]) != "array" {
 			return c.args[0]
 		}
-		return c.sorted(c.list(0), nil)
+		return c.sorted(c.list(), nil)
 	})
 	fs.add("unique(list)", nullIfFirst, func(c call) Value {
-		return slices.CompactFunc(c.sorted(c.list(0), nil), c.equal)
+		return slices.CompactFunc(c.sorted(c.list(), nil), c.equal)
 	})
 	fs.add("reverse(value)", takesNull, func(c call) Value {
 		switch v := c.args[0].(type) {
@@ -79,17 +81,17 @@ func (fs functions) addReordering() {
 	fs.add("flat(list, depth?)", takesNull, func(c call) Value {
 		switch {
 		case c.has(1):
-			return c.flatten([]Value{}, c.list(0), c.integer(1))
+			return c.flatten([]Value{}, c.list(), c.integer(1))
 		case c.args[0] == nil:
 			return nil
 		}
-		return c.flatten([]Value{}, c.list(0), 1)
+		return c.flatten([]Value{}, c.list(), 1)
 	})
 	fs.add("slice(list, from?, to?)", takesNull, func(c call) Value {
 		if !c.has(1) && c.args[0] == nil {
 			return nil
 		}
-		list := c.list(0)
+		list := c.list()
 		bounds := [...]int{0, len(list)}
 		for i := 1; c.has(i); i++ {
 			bounds[i-1] = clampIndex(c.integer(i), len(list))
@@ -101,7 +103,7 @@ func (fs functions) addReordering() {
 // listOrArgs is the elements of the only argument, if that is a list, and otherwise the arguments.
 func (c call) listOrArgs() []Value {
 	if len(c.args) == 1 && typeOf(c.args[0]) == "array" {
-		return c.list(0)
+		return c.list()
 	}
 	return c.args
 }
@@ -109,7 +111,7 @@ func (c call) listOrArgs() []Value {
 // finds reports whether any element, or what a function makes of it, has this truth.
 func (c call) finds(truth bool) bool {
 	if f, isLambda := c.arg(1).(*lambda); isLambda && len(c.args) == 2 && typeOf(c.args[0]) == "array" {
-		return slices.ContainsFunc(c.list(0), func(item Value) bool { return truthy(c.apply(f, item)) == truth })
+		return slices.ContainsFunc(c.list(), func(item Value) bool { return truthy(c.apply(f, item)) == truth })
 	}
 	return slices.ContainsFunc(c.listOrArgs(), func(item Value) bool { return truthy(item) == truth })
 }

@@ -111,8 +111,8 @@ func (fs functions) addAggregates() {
 			return c.extreme(items, greatest, func(item Value) Value { return item })
 		})
 		fs.add(name+"by(list, function)", nullIfFirst, func(c call) Value {
-			key := c.lambda(1)
-			return c.extreme(c.list(0), greatest, func(item Value) Value { return c.apply(key, item) })
+			key := c.lambda()
+			return c.extreme(c.list(), greatest, func(item Value) Value { return c.apply(key, item) })
 		})
 	}
 	for name, operator := range map[string]string{"sum": "+", "product": "*"} {
@@ -158,10 +158,10 @@ func reduce(c call) (total Value) {
 		if len(operator) != 1 || !strings.Contains("+-*/&|", operator) {
 			c.wrong(1, `a function, "+", "-", "*", "/", "&" or "|"`)
 		}
-		return c.fold(c.list(0), operator)
+		return c.fold(c.list(), operator)
 	}
-	step := c.lambda(1)
-	for i, item := range c.list(0) {
+	step := c.lambda()
+	for i, item := range c.list() {
 		if i == 0 {
 			total = item
 		} else if item != nil {

@@ -2,6 +2,7 @@ package dataview
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -40,7 +41,8 @@ func (e *evaluator) readPage(path string) *page {
 	known := e.Vault.File(path)
 	p := &page{
 		path: path, size: known.Size, frontmatter: known.Properties,
-		created: known.Created.Truncate(time.Millisecond).In(e.zone()), modified: known.Modified.Truncate(time.Millisecond).In(e.zone()),
+		created:  known.Created.Truncate(time.Millisecond).In(e.zone()),
+		modified: known.Modified.Truncate(time.Millisecond).In(e.zone()),
 	}
 	fields := valueReader{path, e.zone()}.property(known.Properties).(query.Object)
 	if mayHaveFields(e.Vault.Text(path)) {
@@ -57,15 +59,23 @@ func (e *evaluator) readPage(path string) *page {
 	return p
 }
 
-// mayHaveFields spares most notes a scan.
+// mayHaveFields spares most notes a scan. A task's dates are its own, and not the page's.
 func mayHaveFields(note string) bool {
+	if strings.Contains(note, "::") {
+		return true
+	}
 	for mark := range dateMarks {
-		if strings.Contains(note, mark) {
-			return true
+		for before, rest, found := strings.Cut(note, mark); found; before, rest, found = strings.Cut(rest, mark) {
+			if !taskStart.MatchString(before[strings.LastIndexByte(before, '\n')+1:]) {
+				return true
+			}
+			_, rest, _ = strings.Cut(rest, "\n")
 		}
 	}
-	return strings.Contains(note, "::")
+	return false
 }
+
+var taskStart = regexp.MustCompile(`^[ \t]*[-*+] \[.\] `)
 
 // findDay looks in a field called date or day, and then in the note's name.
 func findDay(fields query.Object, path string, zone *time.Location) Value {

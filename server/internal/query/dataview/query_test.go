@@ -49,7 +49,7 @@ LIST SORT BY a                 → SORT takes no BY
 LIST WHERE a FROM #x           → column 14: expected FROM only once
 LIST WHERE (a                  → column 14: expected an operator or )
 LIST "open                     → column 6: expected a " to close
-LIST lenght(a)                 → column 6: expected a function, but there is none called "lenght"
+LIST size(a)                 → column 6: expected a function, but there is none called "size"
 LIST tags.contains("a")        → as in contains(whole, part)
 LIST round()                   → expected the arguments of round(number, digits?), but found 0
 LIST date(2027-02-30)          → column 11: expected a date such as
@@ -107,6 +107,15 @@ func TestInlineFields(t *testing.T) {
 				t.Errorf("%q: got %s, want %s", note, got, want)
 			}
 		}
+	}
+}
+
+func TestAPageHasTheDatesOfItsPlainItemsButNotOfItsTasks(t *testing.T) {
+	vault := &memoryVault{files: map[string]string{
+		"A.md": "- [ ] a 📅 2027-01-01\n- b 📅 2027-01-02\n", "B.md": "- [ ] a 📅 2027-01-01\n  b ⏳ 2027-01-02\n",
+	}}
+	if got := answer(t, "TABLE due, scheduled", request(vault)); got != `A "2027-01-02" null; B null null` {
+		t.Error(got)
 	}
 }
 
