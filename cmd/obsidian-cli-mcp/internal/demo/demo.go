@@ -22,7 +22,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/cmd/obsidian-cli-mcp/internal/settings"
 )
 
-//go:embed vault
+//go:embed all:vault
 var sample embed.FS
 
 // Run gives the tour on out, with program as the server. What the server

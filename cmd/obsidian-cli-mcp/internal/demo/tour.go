@@ -26,7 +26,7 @@ type tour struct {
 
 type mutation struct {
 	Path, ChangeID string
-	Changes        []struct{ Diff string }
+	Changes        []struct{ Path, Diff string }
 }
 
 func (t *tour) run(ctx context.Context) error {
@@ -34,11 +34,12 @@ func (t *tour) run(ctx context.Context) error {
 		title string
 		run   func(context.Context) error
 	}{
-		{"Search", t.search},
+		{"Search, with a typo", t.search},
 		{"Read one section of the best match", t.read},
+		{"Read a dashboard as Obsidian shows it, with no app running", t.render},
 		{"Preview a new note", t.preview},
 		{"Write it", t.create},
-		{"Add a task to another note", t.addTask},
+		{"Rename a note; its links and the dashboard's query follow", t.rename},
 		{"Take that back", t.undo},
 	} {
 		fmt.Fprintf(t.out, "\n%d. %s\n", i+1, step.title)
@@ -53,7 +54,8 @@ func (t *tour) run(ctx context.Context) error {
 
 func (t *tour) search(ctx context.Context) error {
 	var reply struct {
-		Results []struct {
+		Corrected string
+		Results   []struct {
 			Path    string
 			Matches []struct {
 				Line int
@@ -61,12 +63,13 @@ func (t *tour) search(ctx context.Context) error {
 			}
 		}
 	}
-	if err := t.call(ctx, "vault_search", `{"query": "meeting", "limit": 10}`, &reply); err != nil {
+	if err := t.call(ctx, "vault_search", `{"query": "which meeting settled the watreing", "mode": "best", "limit": 2}`, &reply); err != nil {
 		return err
 	}
 	if len(reply.Results) == 0 {
 		return errors.New("the search found nothing")
 	}
+	t.show("Understood as: " + reply.Corrected)
 	t.found = reply.Results[0].Path
 	for _, result := range reply.Results {
 		t.show(result.Path)
@@ -84,6 +87,13 @@ func (t *tour) read(ctx context.Context) error {
 	}
 	t.show(reply.Content)
 	return nil
+}
+
+func (t *tour) render(ctx context.Context) error {
+	var reply struct{ Content string }
+	err := t.call(ctx, "note_read", `{"path": "Home", "render": true}`, &reply)
+	t.show(reply.Content)
+	return err
 }
 
 const newNote = `{"name": "Shopping list", "content": "For the [[Rooftop garden]]: timber and a timer.\n"%s}`
@@ -112,10 +122,17 @@ func (t *tour) create(ctx context.Context) error {
 	return err
 }
 
-const project = "Projects/Rooftop garden.md"
-
-func (t *tour) addTask(ctx context.Context) error {
-	reply, err := t.mutate(ctx, "note_append", fmt.Sprintf(`{"path": %q, "heading": "Next steps", "content": "- [ ] Buy the [[Shopping list]]"}`, project))
+func (t *tour) rename(ctx context.Context) error {
+	var reply mutation
+	err := t.call(ctx, "note_rename", `{"path": "Projects/Rooftop garden", "name": "Roof beds"}`, &reply)
+	for _, change := range reply.Changes {
+		t.show(change.Path)
+		for line := range strings.Lines(change.Diff) {
+			if strings.HasPrefix(line, "+") && !strings.HasPrefix(line, "+++") {
+				t.show("  " + line)
+			}
+		}
+	}
 	t.change = reply.ChangeID
 	return err
 }
@@ -124,16 +141,21 @@ func (t *tour) undo(ctx context.Context) error {
 	if err := t.call(ctx, "change_undo", fmt.Sprintf(`{"changeId": %q}`, t.change), &mutation{}); err != nil {
 		return err
 	}
-	now, errNow := os.ReadFile(filepath.Join(t.vault, project))
-	original, errOriginal := sample.ReadFile("vault/" + project)
-	if err := errors.Join(errNow, errOriginal); err != nil {
+	err := fs.WalkDir(sample, "vault", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		now, errNow := os.ReadFile(filepath.Join(t.vault, strings.TrimPrefix(path, "vault/")))
+		original, errOriginal := sample.ReadFile(path)
+		if err = errors.Join(errNow, errOriginal); err == nil && string(now) != string(original) {
+			err = fmt.Errorf("%s differs from the original", path)
+		}
 		return err
+	})
+	if err == nil {
+		t.show("On disk: every note of the sample is as it was, byte for byte.")
 	}
-	if string(now) != string(original) {
-		return fmt.Errorf("%s differs from the original", project)
-	}
-	t.show("On disk: " + project + " is as it was, byte for byte.")
-	return nil
+	return err
 }
 
 // mutate calls a tool that changes the vault, and shows the differences.
