@@ -56,6 +56,7 @@ type Query struct {
 	from       source // nil is every note
 	commands   []command
 	tableNames []string
+	doubts     []string // of what compiles, but is unlikely to be meant
 	needsThis  bool
 }
 

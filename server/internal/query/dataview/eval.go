@@ -3,6 +3,7 @@ package dataview
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
@@ -22,12 +23,13 @@ type evaluator struct {
 	*Query
 	query.Request
 
-	collator query.Collator
-	resolved map[[2]string]string // by target and folder
-	linksTo  map[string][]Value
-	regexps  map[regexpKey]*query.Regexp
-	warnings []string
-	groups   []string // the names of the GROUP BY commands in force, innermost first
+	collator       query.Collator
+	resolved       map[[2]string]string // by target and folder
+	linksTo        map[string][]Value
+	regexps        map[regexpKey]*query.Regexp
+	warnings       []string
+	warnedOfQuotes bool
+	groups         []string // the names of the GROUP BY commands in force, innermost first
 
 	nesting   int
 	madeBytes int // by the expression being tried
@@ -36,7 +38,7 @@ type evaluator struct {
 
 func newEvaluator(ctx context.Context, q *Query, request query.Request) *evaluator {
 	return &evaluator{
-		Budget: query.NewBudget(ctx, theQuery), Query: q, Request: request,
+		Budget: query.NewBudget(ctx, theQuery), Query: q, Request: request, warnings: slices.Clone(q.doubts),
 		resolved: map[[2]string]string{}, linksTo: map[string][]Value{}, regexps: map[regexpKey]*query.Regexp{},
 	}
 }

@@ -14,13 +14,32 @@ type binary struct {
 	operator    string
 	left, right expr
 	at          int
+	quoted      string // of a comparison, the quotedType of an operand
 }
 
 // eval works out both sides, even of AND and OR.
 func (x *binary) eval(e *evaluator, row Value) Value {
 	left, right := e.eval(x.left, row), e.eval(x.right, row)
 	e.at = x.at
+	if x.quoted != "" && !e.warnedOfQuotes && (typeOf(left) == x.quoted || typeOf(right) == x.quoted) {
+		e.warnedOfQuotes = true
+		e.warn("%v", query.ErrorAt(e.source, x.at, "a %s is compared with a string, which Dataview never converts; "+
+			"write the likes of 7 or date(2027-01-03), without quotes", x.quoted))
+	}
 	return e.operate(x.operator, left, right)
+}
+
+// quotedType gives "number" or "date" for a string literal that spells one, and otherwise "".
+func quotedType(x expr) string {
+	s, _, _ := stringLiteral(x)
+	if _, isDate := parseDate(s, time.UTC); isDate {
+		return "date"
+	}
+	c := cursor{text: s}
+	if _, isNumber := c.number(); isNumber && c.done() {
+		return "number"
+	}
+	return ""
 }
 
 func (e *evaluator) operate(operator string, a, b Value) Value {

@@ -69,6 +69,7 @@ var slips = [][2]string{
 	{"'", "strings take double quotes"}, {"“", "strings take straight double quotes"},
 	{"```", "give the query without its fence"}, {"ORDER BY", "write SORT"}, {"SELECT", "write TABLE"},
 	{"NOT ", "to negate, write !"}, {"LIKE ", "use contains()"}, {"IN ", "use contains()"},
+	{"GROUP,", `for a field of that name, write row["group"]`}, {"-", "a minus sign goes only before digits; write 0 - x"},
 	{"CONTAINS ", "write contains(a, b)"}, {"DV.", "JavaScript is not run"}, {"$=", "JavaScript is not run"},
 }
 

@@ -1,6 +1,7 @@
 package dataview
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +11,8 @@ import (
 
 // levels are the binary operators, loosest first. AND and OR bind alike.
 var levels = [][]string{{"&", "|"}, {"<=", ">=", "!=", "<", ">", "="}, {"+", "-"}, {"*", "/", "%"}}
+
+const comparisons = 1 // their level
 
 func (p *parser) operator(level int) (operator string, at int) {
 	next := p.ahead()
@@ -38,7 +41,10 @@ func (p *parser) binary(level int) expr {
 	}
 	left := p.binary(level + 1)
 	for operator, at := p.operator(level); operator != ""; operator, at = p.operator(level) {
-		left = &binary{operator, left, p.binary(level + 1), at}
+		joined := &binary{operator: operator, left: left, right: p.binary(level + 1), at: at}
+		if left = joined; level == comparisons {
+			joined.quoted = cmp.Or(quotedType(joined.left), quotedType(joined.right))
+		}
 	}
 	return left
 }
@@ -110,6 +116,9 @@ func (p *parser) atom() expr {
 		p.needsThis = p.needsThis || l.target == ""
 		l.literal = true
 		return &literal{l, span{start, p.at}}
+	}
+	if hasShape(p.rest(), "0000-00-00") && p.doubts == nil {
+		p.doubts = []string{query.ErrorAt(p.source, start, "this is a subtraction; for a date, write date(2027-01-03)").Error()}
 	}
 	if n, ok := p.number(); ok {
 		return &literal{n, span{start, p.at}}

@@ -71,9 +71,12 @@ func TestAMistakeGivesItsPlaceAndWhatWasExpected(t *testing.T) {
 	}
 }
 
-func TestWhatIsLeftOutIsWarnedOf(t *testing.T) {
+func TestALikelySlipIsWarnedOf(t *testing.T) {
 	for text, want := range cases(`
 		LIST rating - 1 FROM "Books" → 1 of 3 rows failed and are left out, as in Dataview; the first at line 1, column 13
+		LIST WHERE born < "2000-01-01" → line 1, column 17: a date is compared with a string
+		LIST WHERE "7" = rating        → a number is compared with a string
+		LIST WHERE born > 2000-01-01   → line 1, column 19: this is a subtraction
 		LIST FROM "books/"           → the source "books/" holds no notes
 		LIST FROM outgoing([[Gone]]) → there is no note "Gone"`) {
 		result, err := run(t.Context(), text, request(shelf))
