@@ -94,12 +94,3 @@ func FormatLink(target, display string, embed, markdownStyle bool) string {
 	}
 	return bang + "[[" + target + display + "]]"
 }
-
-// Retarget is Redirect for a path part alone.
-func Retarget(text string, link Link, target string) (Splice, error) {
-	splices, err := Redirect(text, link, target, link.Subpath)
-	if len(splices) == 0 {
-		return Splice{}, err
-	}
-	return splices[0], nil
-}

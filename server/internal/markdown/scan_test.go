@@ -101,7 +101,7 @@ func TestDecode(t *testing.T) {
 	}
 }
 
-func TestRetarget(t *testing.T) {
+func TestRedirect(t *testing.T) {
 	for _, c := range []struct{ note, target, want string }{
 		{"![[Old#A|x]]", "a/New $1", "![[a/New $1#A|x]]"},
 		{`[[Old\|x]]`, "New", `[[New\|x]]`},
@@ -122,9 +122,9 @@ func TestRetarget(t *testing.T) {
 		var splices []markdown.Splice
 		var err error
 		for _, link := range markdown.Scan(c.note).Links {
-			var splice markdown.Splice
-			splice, err = markdown.Retarget(c.note, link, c.target)
-			splices = append(splices, splice)
+			var edits []markdown.Splice
+			edits, err = markdown.Redirect(c.note, link, c.target, link.Subpath)
+			splices = append(splices, edits...)
 		}
 		if c.want == "" {
 			if err == nil {
@@ -170,7 +170,7 @@ func FuzzScan(f *testing.F) {
 		}
 		for _, l := range doc.Links {
 			onLine(l.Span, l.Line)
-			if splice, err := markdown.Retarget(note, l, "New"); err == nil && !strings.Contains(markdown.Apply(note, splice), "New") {
+			if edits, err := markdown.Redirect(note, l, "New", l.Subpath); err == nil && !strings.Contains(markdown.Apply(note, edits...), "New") {
 				t.Errorf("%q was not retargeted", l.Span.In(note))
 			}
 		}
