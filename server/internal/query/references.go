@@ -29,6 +29,8 @@ const (
 	RefPath
 	// RefFolder is a folder's path from the root.
 	RefFolder
+	// RefRoot is a folder at the top of the vault. It is only ever matched in part.
+	RefRoot
 	// RefSource is a folder, or a file's path with or without ".md".
 	RefSource
 	// RefName is a file's name, with or without its extension.

@@ -137,7 +137,7 @@ func TestTasksList(t *testing.T) {
 	t.Parallel()
 	vaulttest.Each(t, garden, func(t *testing.T, v *vaulttest.Vault) {
 		v.Call("tasks_list", `{"status":"todo","dueBefore":"today"}`).Want("tasks",
-			`[{"path":"Garden/Roses.md","line":10,"status":" ","text":"Buy shears #shop","due":"2020-03-01","priority":"high","tags":["shop"]}]`)
+			`[{"path":"Garden/Roses.md","line":10,"status":" ","text":"Buy shears #shop","heading":"Feeding","due":"2020-03-01","priority":"high","tags":["shop"]}]`)
 		for args, lines := range map[string][]string{
 			`{"path":"Roses"}`:           {"10", "11", "12", "13"},
 			`{"status":"todo"}`:          {"10", "11"},

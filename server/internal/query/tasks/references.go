@@ -11,7 +11,7 @@ import (
 
 var (
 	referenceKinds = map[string]query.RefKind{
-		"path": query.RefPath, "folder": query.RefFolder, "root": query.RefFolder, "filename": query.RefName, "tags": query.RefTag,
+		"path": query.RefPath, "folder": query.RefFolder, "root": query.RefRoot, "filename": query.RefName, "tags": query.RefTag,
 	}
 	propertyName = regexp.MustCompile(`\{\{\s*query\.file\.(?:property|hasProperty)\(\s*['"](.*?)['"]`)
 	linkTarget   = regexp.MustCompile(`^\[\[([^\[\]|]+)(?:\]\]$|\|)`)
@@ -62,15 +62,6 @@ func (f *referenceFinder) readFilter(start, end int, closer string) {
 	case !names && !isDescription, placeholder.FindString(test.value) == test.value:
 	case test.isRegexp(), strings.Contains(test.value, "{{"):
 		f.add(query.RefUnparsed, query.MatchPart, at, end, "")
-	case test.field == "root":
-		f.add(kind, query.MatchPart, at, end, closer)
-		if ref := &f.found[len(f.found)-1]; ref.Write != nil {
-			write := ref.Write
-			ref.Write = func(value string) (string, bool) { // only a folder at the top can take its place
-				_, ok := write(value)
-				return value, ok && !strings.Contains(strings.TrimSuffix(value, "/"), "/")
-			}
-		}
 	case names:
 		f.add(kind, query.MatchPart, at, end, closer)
 	case link != nil: // a rename rewrites the link in the task too

@@ -143,6 +143,11 @@ func (r *pathRename) part(ref query.Reference) (string, bool) {
 	switch ref.Kind {
 	case query.RefFolder:
 		form = func(file string) string { return text.Fold(text.FolderOf(file)) + "/" }
+	case query.RefRoot:
+		form = func(file string) string {
+			root, _, _ := strings.Cut(text.FolderOf(file), "/")
+			return text.Fold(root) + "/"
+		}
 	case query.RefName:
 		form = func(file string) string { return text.Fold(path.Base(file)) }
 	}
