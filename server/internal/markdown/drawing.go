@@ -61,7 +61,7 @@ func drawingData(text string, part Span) int {
 			if written := strings.TrimRight(line.In(text), " \t\r\n"); written == title || written == "#"+title {
 				return line.Start
 			}
-			from += at + len(title)
+			from = min(line.End, part.End)
 		}
 	}
 	return part.End

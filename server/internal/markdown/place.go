@@ -63,7 +63,12 @@ func (d *Doc) place(p placement) (Placed, error) {
 		return placed, nil
 	}
 	if inserts {
-		for _, offset := range around.otherPlaces() {
+		places := around.otherPlaces()
+		const nearest, farthest = 6, 2 // each try reads the surroundings again, and lists may be very deep
+		if len(places) > nearest+farthest {
+			places = slices.Delete(places, nearest, len(places)-farthest)
+		}
+		for _, offset := range places {
 			if p.at = (Span{offset, offset}); d.checkTail(p) != nil {
 				break
 			}

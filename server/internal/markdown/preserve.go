@@ -24,10 +24,23 @@ func Preserve(old, edited string) (text string, warnings []string) {
 	if mayBe(Board, old) {
 		warnings = append(warnings, boardWarnings(scanBlocks(old), scanBlocks(edited))...)
 	}
+	if hasSecondFrontmatter(edited) && !hasSecondFrontmatter(old) {
+		warnings = append(warnings, "a second block of properties now follows the frontmatter, and Obsidian shows it as text; "+
+			"move its properties with note_set_frontmatter, and delete its lines")
+	}
 	if strings.Count(edited, "]:") < strings.Count(old, "]:") {
 		warnings = append(warnings, lostDefinitions(old, edited)...)
 	}
 	return edited, warnings
+}
+
+func hasSecondFrontmatter(text string) bool {
+	body := BodyStart(text)
+	if body == textStart(text) {
+		return false
+	}
+	block, _ := new(Doc).splitContent(text[body:], false)
+	return block != nil
 }
 
 func textAfterPayload(d *Doc) int { return len(strings.TrimSpace(d.Text[d.Payload.End:])) }

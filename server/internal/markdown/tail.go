@@ -142,13 +142,16 @@ func (d *Doc) takeDefinitions(content string) (text, rest string) {
 		return d.Text, content
 	}
 	content = matchEndings(d.Text, content)
-	kept := definitionsIn(d.Text, Span{d.definitions, d.data})
+	kept := map[string]Span{}
+	for _, old := range slices.Backward(definitionsIn(d.Text, Span{d.definitions, d.data})) {
+		kept[old.label] = old.lines // the first counts
+	}
 	var inNote, inContent []Splice
 	for _, given := range definitionsIn(content, Span{0, len(content)}) {
-		i := slices.IndexFunc(kept, func(k definitionAt) bool { return k.label == given.label })
-		if i >= 0 {
-			inNote = append(inNote, Splice{trimSpan(d.Text, kept[i].lines), trimSpan(content, given.lines).In(content)})
-			inContent, kept = append(inContent, Splice{Span: given.lines}), slices.Delete(kept, i, i+1)
+		if old, ok := kept[given.label]; ok {
+			inNote = append(inNote, Splice{trimSpan(d.Text, old), trimSpan(content, given.lines).In(content)})
+			inContent = append(inContent, Splice{Span: given.lines})
+			delete(kept, given.label)
 		}
 	}
 	if inContent == nil {

@@ -27,7 +27,7 @@ var dailyOpen = EditWith[dailyOpenInput, dailyOpenResult]{
 		if err != nil {
 			return result, err
 		}
-		text := note.Text()
+		text := markdown.BlankPayload(note.Text())
 		result = dailyOpenResult{Content: clip(text, d.ResultBytes/2-64), Opened: new(false)}
 		if len(result.Content) < len(text) {
 			d.Warn("content is cut to fit the result; note_read gives all of it")

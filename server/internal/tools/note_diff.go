@@ -5,6 +5,7 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/diff"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
@@ -49,7 +50,8 @@ var noteDiff = Read[noteDiffInput, noteDiffResult]{
 func (in noteDiffInput) diff(ctx context.Context, c *Call, note vault.Text) (string, error) {
 	switch {
 	case in.Content != nil:
-		return diff.Unified("a/"+note.Path, "b/"+note.Path, []byte(note.Text), []byte(*in.Content), diff.Whole), nil
+		content, _ := markdown.Preserve(note.Text, *in.Content) // as a write of it would
+		return diff.Unified("a/"+note.Path, "b/"+note.Path, []byte(note.Text), []byte(content), diff.Whole), nil
 	case in.OtherPath != "":
 		other, err := c.Read(ctx, in.OtherPath, vault.Note)
 		if err != nil {

@@ -78,6 +78,9 @@ func TestANoteKeepsOneFrontmatterBlock(t *testing.T) {
 		edited := strings.Replace(read.Get("content"), "a: 1", "a: 2", 1) + "more\n"
 		v.Call("note_replace", vaulttest.Args{"path": "N", "scope": "body", "content": edited, "ifRevision": read.Get("revision")})
 		v.Want("N.md", edited)
+		wantWarning(v, v.Call("note_insert_at", `{"path":"N","line":1,"content":"---\nb: 1\n---"}`), "second block")
+		v.Write("N.md", "\n"+note)
+		wantWarning(v, v.Call("note_set_frontmatter", `{"path":"N","properties":{"b":1}}`), "second block")
 	})
 }
 
@@ -180,6 +183,7 @@ func TestADrawingsPayloadIsHiddenAndKept(t *testing.T) {
 				if wantWarning(v, read, "startLine"); strings.Contains(content, "hachure") || !strings.Contains(content, "kettle") {
 					t.Fatalf("read %q", content)
 				}
+				v.Call("note_diff", vaulttest.Args{"path": "D", "content": content}).Want("diff", "")
 				args["path"], args["content"], args["ifRevision"] = "D", strings.Replace(content, "old", "new", 1), read.Get("revision")
 				v.Call(tool, args)
 				v.Want("D.md", strings.Replace(drawing, "old", "new", 1))
