@@ -21,6 +21,26 @@ tasks:
     cmds:
       - go test {{.CLI_ARGS}} ./...
 
+  test:windows:
+    desc: Run the Windows build's tests under Wine 10 or later; packages and flags follow --
+    platforms: [linux, darwin]
+    preconditions:
+      - sh: command -v wine
+        msg: Wine is not installed; version 10 or later is needed
+    env:
+      GOOS: windows
+      GOARCH: amd64
+      WINEDEBUG: -all
+      STANDIN_DIR: 'Z:{{.ROOT_DIR}}/.build/windows'
+    cmds:
+      - go build -o .build/windows/ ./cli/internal/standin ./cli/internal/standin/thin
+      - go test -exec wine -p 1 -timeout 30m {{.CLI_ARGS | default "./..."}}
+
+  test:casefold:
+    desc: Run the store, move, undo and git tests on a disk that ignores case (needs CASEFOLD_MOUNT)
+    cmds:
+      - go test -count=1 -v -timeout 30m ./server/internal/casefold
+
   lint:
     desc: Run gofmt, go vet and golangci-lint
     cmds:

@@ -26,7 +26,7 @@ var outside = map[string]string{
 // layers is the shape of server/internal, from the top. A package may import
 // those of its own layer and the layers below. The longest folder applies.
 var layers = []string{
-	"@vaulttest",
+	"@vaulttest @casefold",
 	"@tools @doctor",
 	"@render",
 	"@review",

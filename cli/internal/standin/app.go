@@ -36,7 +36,7 @@ type obsidian struct {
 }
 
 func launch(home string, folders []string) error {
-	if conn, err := net.Dial("unix", client.Socket(home)); err == nil {
+	if conn, err := client.Dial(home); err == nil {
 		conn.Close()
 		return errors.New("the stand-in is already running")
 	}
@@ -51,9 +51,8 @@ func launch(home string, folders []string) error {
 			return err
 		}
 	}
-	_ = os.Remove(client.Socket(home)) // left by an app that was killed
 	var err error
-	if app.listener, err = net.Listen("unix", client.Socket(home)); err != nil {
+	if app.listener, err = client.Listen(home); err != nil {
 		return err
 	}
 	app.takeLock()

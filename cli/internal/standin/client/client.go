@@ -24,9 +24,6 @@ func Home() string {
 	return home
 }
 
-// Socket is where the app listens.
-func Socket(home string) string { return filepath.Join(home, ".standin.sock") }
-
 // A Message is what the client sends to the app, as one line.
 type Message struct {
 	Argv []string `json:"argv"`
@@ -53,7 +50,7 @@ func send(home string, args []string) error {
 			return err
 		}
 	}
-	conn, err := net.Dial("unix", Socket(home))
+	conn, err := Dial(home)
 	if err != nil {
 		return err
 	}

@@ -19,12 +19,17 @@ var (
 	environment   = os.Environ()
 	workingDir, _ = os.Getwd()
 	tempDir       = os.TempDir()
-	goCommand, _  = exec.LookPath("go")
+	// prebuilt is a folder that holds the stand-in, for where there is no go command, as under Wine.
+	prebuilt     = os.Getenv("STANDIN_DIR")
+	goCommand, _ = exec.LookPath("go")
 )
 
 // build compiles the stand-in into a folder that the test processes of one
 // checkout share, so that only the first has to link it.
 var build = sync.OnceValues(func() (string, error) {
+	if prebuilt != "" {
+		return prebuilt, nil
+	}
 	dir := filepath.Join(tempDir, fmt.Sprintf("obsidian-standin-%d-%.6x", os.Getuid(), sha256.Sum256([]byte(moduleRoot()))))
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err
