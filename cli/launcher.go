@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// isLauncher reports whether binary may be the app itself, or something that
+// IsLauncher reports whether binary may be the app itself, or something that
 // starts it. Before installer 1.12.7 the app was the CLI, and many packages wrap
 // it in a script. Unlike the native client these start Obsidian when it is not
 // running, so they are run only on proof of life.
-func isLauncher(binary string) bool {
+func IsLauncher(binary string) bool {
 	if dir := filepath.Dir(binary); dir == "/usr/bin" || dir == "/snap/bin" || strings.Contains(dir, "flatpak") {
 		return true
 	}

@@ -23,7 +23,7 @@ func TestWhatCountsAsALauncher(t *testing.T) {
 		"Obsidian-1.13.AppImage": true,
 		"bin/obsidian":           false,
 	} {
-		if write(t, filepath.Join(dir, path), "\x7fELF"); isLauncher(filepath.Join(dir, path)) != want {
+		if write(t, filepath.Join(dir, path), "\x7fELF"); IsLauncher(filepath.Join(dir, path)) != want {
 			t.Errorf("%s: want %t", path, want)
 		}
 	}

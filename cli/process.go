@@ -74,7 +74,7 @@ func start(binary string, args []string, isLast func(string) bool) (*process, er
 		stderr: cappedOutput{limit: 64 << 10},
 		exited: make(chan error, 1),
 	}
-	if isLauncher(binary) {
+	if IsLauncher(binary) {
 		if p.app = livingApp(); p.app == "" {
 			return nil, errNotRunning
 		}

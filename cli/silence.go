@@ -44,16 +44,27 @@ func (s *Silence) Confirm(ctx context.Context, ping Ping) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
+	s.Set(cause)
+	return cause
+}
+
+// Set records why the vault is silent or, with nil, that it answers.
+func (s *Silence) Set(cause error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.cause = cause; cause == nil {
 		s.retryAt = time.Time{}
 	}
-	return cause
 }
 
-// Check returns at once, with nil unless the vault is silent. Now and then it
-// tries a silent vault again, in the background.
+// Err returns why the vault is silent, or nil.
+func (s *Silence) Err() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.cause
+}
+
+// Check is Err that now and then tries a silent vault again, in the background.
 func (s *Silence) Check(ping Ping) error {
 	s.mu.Lock()
 	cause := s.cause

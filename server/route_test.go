@@ -122,6 +122,17 @@ func (d *desk) appendsVia(backend, text string) {
 	}
 }
 
+// awaitApp asks until the server has found that the app answers again.
+func (d *desk) awaitApp() {
+	poll := time.Tick(50 * time.Millisecond)
+	for giveUp := time.Now().Add(time.Minute); time.Now().Before(giveUp); <-poll {
+		if result, err := d.try("note_append", routeArgs{"path": "Plan", "content": "x", "dryRun": true}); err == nil && result.Backend == "cli" {
+			return
+		}
+	}
+	d.Fatal("the app was not tried again")
+}
+
 func TestTheMainJobNeedsNoSettings(t *testing.T) {
 	d := newDesk(t)
 	d.obsidian.Install()
@@ -255,10 +266,14 @@ func TestFaultsThroughTheTools(t *testing.T) {
 				t.Run(fmt.Sprint(backend, " ", c.fault), func(t *testing.T) {
 					d, want := newDesk(t).serve(backend, 2*time.Second), plan
 					d.obsidian.Inject(c.fault)
-					if c.code == "" {
+					switch {
+					case c.code == "":
 						d.appendsVia("cli", "first")
 						want += "first\n"
-					} else {
+					case backend == "auto" && c.fault.Kind == apptest.Hang:
+						d.appendsVia("files", "first")
+						want += "first\n"
+					default:
 						d.fails(c.code, "note_append", line("first"))
 					}
 					if writes := len(d.obsidian.Writes()); writes > 1 {
@@ -268,6 +283,7 @@ func TestFaultsThroughTheTools(t *testing.T) {
 						d.obsidian.Launch() // and recovery rolls the change back
 					}
 					d.obsidian.Heal()
+					d.awaitApp()
 					d.appendsVia("cli", "second")
 					d.holds("Plan.md", want+"second\n")
 				})
@@ -319,7 +335,7 @@ func TestCallBudgets(t *testing.T) {
 	d.start(config)
 	within(4, "note_append", line("A small edit."))
 	d.start(config)
-	within(4, "note_create", routeArgs{"name": "New", "content": "A short note."})
+	within(5, "note_create", routeArgs{"name": "New", "content": "A short note."}) // the documented create cannot read back
 	synctest.Test(t, func(inBubble *testing.T) {
 		d.T = inBubble
 		defer func() { d.T = t }()

@@ -11,6 +11,10 @@ class EditorView {
   to = { line: 0, ch: 0 };
   editor = {
     getCursor: end => end == 'from' ? this.from : this.to,
+    replaceRange: (text, at) => {
+      this.text = this.text.slice(0, this.offset(at)) + text + this.text.slice(this.offset(at));
+      this.dirty = true;
+    },
     getSelection: () => this.text.slice(this.offset(this.from), this.offset(this.to)),
   };
   constructor(file) { this.file = file; }
@@ -32,11 +36,15 @@ let front = null;
 class Leaf {
   view = {};
   getViewState() { return { state: { file: this.path } }; }
-  async openFile(file, { eState } = {}) {
-    if (front?.path) recent.unshift(front.path);
+  detach() {
+    leaves.splice(leaves.indexOf(this), 1);
+    if (front == this) front = leaves.at(-1) ?? null;
+  }
+  async openFile(file, { eState, active = true } = {}) {
+    if (active && front?.path) recent.unshift(front.path);
     Object.assign(this, { path: file.path, eState, view: { file } });
     if (file.extension == 'md') await (this.view = new EditorView(file)).load();
-    front = this;
+    if (active) front = this;
   }
 }
 
@@ -44,6 +52,8 @@ Object.assign(workspace, {
   getActiveFile: () => front?.view.file ?? null,
   getLastOpenFiles: () => [...new Set(recent)].slice(0, 10),
   getLeaf: newTab => newTab || !front ? leaves[leaves.push(new Leaf()) - 1] : front,
+  setActiveLeaf: leaf => void (front = leaf),
+  getMostRecentLeaf: () => front,
   // Like the real one, it stops at a callback that returns something.
   iterateAllLeaves: visit => void leaves.some(visit),
 });

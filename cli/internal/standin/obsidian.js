@@ -97,7 +97,8 @@ const vault = {
   },
   modify: (file, text) => adapter.write(file.path, text),
   modifyBinary: (file, data) => adapter.writeBinary(file.path, data),
-  process: (file, change) => adapter.process(file.path, change),
+  // Whether the real one shows its callback a byte order mark is not documented.
+  process: (file, change) => adapter.process(file.path, text => change(text.replace(/^\ufeff/, ''))),
   async rename(file, to) {
     if (frozen?.has(to)) throw new Error('Destination file already exists!');
     await adapter.rename(file.path, normalizePath(to));

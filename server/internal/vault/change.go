@@ -26,6 +26,7 @@ type pending struct {
 	steps   []steps.Step
 	entry   *journal.Entry
 	outcome *Outcome
+	touched []string // the files that a plugin changed as they were written
 }
 
 // Change plans a change and, unless dryRun, makes it: whole, or not at all.

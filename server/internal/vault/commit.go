@@ -1,6 +1,7 @@
 package vault
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -65,6 +66,10 @@ func (p *pending) commit(ctx context.Context, held *journal.Held) error {
 	if len(entry.Folders.Removed)+len(entry.Folders.Respelt) > 0 {
 		vault.catalog.Distrust()
 	}
+	if p.writer.Silence != nil {
+		p.Warn("this change was made on the vault's files, without any typing that Obsidian has not saved, since %v; "+
+			"restart Obsidian", p.writer.Silence)
+	}
 	if p.writer.FellBack {
 		p.Warn("Obsidian quit during this change, so it was finished on the vault's files")
 	}
@@ -81,17 +86,21 @@ func (p *pending) apply(ctx context.Context) error {
 		if len(p.steps) >= stepsWorthProgress {
 			progress.Report(ctx, "Changing files", i, len(p.steps))
 		}
-		used, err := vault.applyStep(ctx, p.writer, step.Step)
+		written, err := vault.applyStep(ctx, p.writer, step.Step)
 		if errors.Is(err, store.ErrOutcomeUnknown) {
 			vault.catalog.Distrust()
+			_ = p.recordTouches() // if that fails, recovery takes those files for someone else's
 			return explain(err, step.Path)
 		}
 		if err != nil {
 			return vault.abort(ctx, p.writer, p.entry, p.steps[:i], explain(err, step.Path))
 		}
-		p.outcome.Commands = append(p.outcome.Commands, used...)
+		p.outcome.Commands = append(p.outcome.Commands, written.Commands...)
+		if written.Touched {
+			p.acceptTouch(step.Change, written.Data)
+		}
 	}
-	err := p.writer.Flush(ctx)
+	err := cmp.Or(p.writer.Flush(ctx), p.recordTouches())
 	if err == nil {
 		err = vault.journal.Commit(p.entry)
 	}
@@ -102,11 +111,11 @@ func (p *pending) apply(ctx context.Context) error {
 }
 
 // applyStep makes a step, unless the vault has gone since the last.
-func (v *Vault) applyStep(ctx context.Context, writer *route.Writer, step store.Step) ([][]string, error) {
+func (v *Vault) applyStep(ctx context.Context, writer *route.Writer, step store.Step) (store.Written, error) {
 	if err := v.checkPresent(); err != nil {
-		return nil, err
+		return store.Written{}, err
 	}
-	return writer.Apply(ctx, step)
+	return writer.Write(ctx, step)
 }
 
 // writesOf describes changes to the catalog.

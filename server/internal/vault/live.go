@@ -29,6 +29,9 @@ func (v *View) liveApp(ctx context.Context, purpose string) (store.App, error) {
 	if err != nil {
 		return nil, err
 	}
+	if writer.Silence != nil {
+		return nil, explain(writer.Silence, "")
+	}
 	if writer.App == nil {
 		return nil, errNeedsApp(purpose)
 	}
@@ -72,13 +75,10 @@ func (v *View) Eval(ctx context.Context, code string, dryRun bool) (output strin
 	if dryRun {
 		return "", live.EvalCommand(code), nil
 	}
-	held, err := v.vault.acquire(ctx, lockTimeout)
-	if err != nil {
-		return "", nil, err
-	}
-	defer held.Release()
-	defer v.vault.catalog.Distrust()
-	output, err = live.Eval(context.WithoutCancel(ctx), code)
+	err = v.inApp(ctx, func(ctx context.Context) (err error) {
+		output, err = live.Eval(ctx, code)
+		return err
+	})
 	switch _, threw := errors.AsType[store.ScriptError](err); {
 	case threw:
 		err = fault.InvalidArgument.Errorf("%w; correct it and call again", err)
@@ -88,4 +88,15 @@ func (v *View) Eval(ctx context.Context, code string, dryRun bool) (output strin
 		err = fault.OutcomeUnknown.Errorf("the code may or may not have run (%w); look at its effects before sending it again", err)
 	}
 	return output, live.EvalCommand(code), explain(err, "")
+}
+
+// inApp runs something in the app that may change any file, while no change of ours is under way.
+func (v *View) inApp(ctx context.Context, run func(context.Context) error) error {
+	held, err := v.vault.acquire(ctx, lockTimeout)
+	if err != nil {
+		return err
+	}
+	defer held.Release()
+	defer v.vault.catalog.Distrust()
+	return run(context.WithoutCancel(ctx))
 }

@@ -90,7 +90,7 @@ func (v *Vault) settleAndRollBack(ctx context.Context, writer *route.Writer, ent
 	for _, folder := range entry.Folders.Alike {
 		paths = append(paths, folder.From, folder.To)
 	}
-	if err := cmp.Or(v.checkPresent(), writer.Settle(ctx, paths)); err != nil {
+	if err := cmp.Or(v.checkPresent(), writer.SettleChange(ctx, entry.Backend, paths)); err != nil {
 		return err
 	}
 	return v.rollBack(ctx, writer, entry)

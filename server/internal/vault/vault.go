@@ -87,7 +87,7 @@ type access struct {
 
 // Open finds the vault and rolls back any change that a crash left half done.
 func Open(ctx context.Context, options Options) (*Vault, error) {
-	routes, err := route.Open(ctx, options.Named, options.Backend, options.CLI)
+	routes, err := route.Open(ctx, options.Named, options.Backend, options.StateDir, options.CLI)
 	if err != nil {
 		return nil, err
 	}
@@ -136,7 +136,7 @@ func (v *Vault) View(caller policy.Caller, guard *policy.Guard) *View {
 }
 
 func (v *Vault) readSettings(ctx context.Context, names []string) (map[string][]byte, error) {
-	files, err := v.routes.Reader.Settings(ctx, names)
+	files, err := v.routes.Settings(ctx, names)
 	return files, explain(err, "the vault's settings")
 }
 

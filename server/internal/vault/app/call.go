@@ -20,6 +20,7 @@ var (
 	errNoListing  = errors.New("the app has forgotten the listing")
 	errForeign    = errors.New("the path leads out of the vault, or is not a regular file")
 	errIsFile     = fmt.Errorf("%w", store.ErrNotFolder) // the very folder asked for, not one above it
+	errListed     = fmt.Errorf("%w", store.ErrExists)    // says the app, whose list of files may be behind the disk
 	errGarbled    = errors.New("unexpected answer from Obsidian")
 )
 
@@ -43,8 +44,10 @@ func refusal(thrown string) error {
 		return store.ErrChanged
 	case "large":
 		return store.ErrTooLarge
-	case "exists", "Error: File already exists.", "Error: Destination file already exists!":
+	case "exists":
 		return store.ErrExists
+	case "Error: File already exists.", "Error: Destination file already exists!":
+		return errListed
 	}
 	if thrown == "ENOTDIR" || strings.HasPrefix(thrown, "Error: ENOTDIR") {
 		return store.ErrNotFolder
@@ -101,6 +104,18 @@ func parseReply(output, id string, out any) error {
 	return garbled(output)
 }
 
+// replyTo recognises the line that answers call id, which is its first member.
+func replyTo(id string) func(line string) bool {
+	return func(line string) bool {
+		return strings.HasPrefix(line, "=> ") && strings.Contains(line[:min(len(line), 64)], id)
+	}
+}
+
+// startsWith recognises a documented command's one line of success.
+func startsWith(success string) func(line string) bool {
+	return func(line string) bool { return strings.HasPrefix(line, success) }
+}
+
 // garbled quotes an answer only if it is an error message: anything else could
 // be another note's text.
 func garbled(output string) error {
@@ -137,7 +152,7 @@ func repeat(attempt func() error) error {
 		if errors.Is(err, cli.ErrTimeout) {
 			timeouts++
 		}
-		if !unanswered(err) || tries == 4 || timeouts == 2 {
+		if !unanswered(err) || errors.Is(err, store.ErrNoAnswer) || tries == 4 || timeouts == 2 {
 			return translate(err)
 		}
 	}
@@ -146,7 +161,7 @@ func repeat(attempt func() error) error {
 // query runs a snippet that changes no file.
 func (s *Store) query(ctx context.Context, snippet snippet, in input, out any) error {
 	r := s.request(snippet, in, nil)
-	return repeat(func() error {
+	return s.ask(ctx, func() error {
 		upload, _, err := s.stage(ctx, r)
 		if err != nil {
 			return err
@@ -176,7 +191,7 @@ func (s *Store) stage(ctx context.Context, r request) (upload string, commands [
 }
 
 func (s *Store) evaluate(ctx context.Context, command []string, id string, out any) error {
-	output, err := s.run(ctx, command)
+	output, err := s.run(ctx, command, replyTo(id))
 	if err != nil {
 		return err
 	}

@@ -51,12 +51,14 @@ func (s *Store) create(ctx context.Context, step store.Step, command []string) (
 			return nil, errForeign
 		case found.Kind != store.Missing:
 			return nil, store.ErrExists
+		case !s.takeVacant(step.Path):
+			return nil, errListed
 		}
 	}
 	err := s.client.Exclusive(ctx, func(ctx context.Context) error {
 		ctx = context.WithoutCancel(ctx)
 		deadline := time.Now().Add(s.client.Timeout())
-		output, err := s.run(ctx, command)
+		output, err := s.run(ctx, command, startsWith("Created: "))
 		if err == nil {
 			err = s.checkCreated(ctx, step, strings.TrimSuffix(output, "\r"))
 		}
@@ -81,11 +83,15 @@ func (s *Store) checkCreated(ctx context.Context, step store.Step, output string
 	case created == step.Path:
 		return nil
 	}
-	// Someone took the name first, and the app chose "Name 1.md" instead.
-	if _, err := s.Apply(ctx, store.Step{Op: store.Remove, Path: created, Hash: store.Hash(step.After)}); err != nil {
+	// The app took the name to be in use, and chose "Name 1.md" instead. A plugin may have touched that.
+	stray, err := s.Find(ctx, created, store.Want{Hash: true})
+	if err == nil {
+		_, err = s.Apply(ctx, store.Step{Op: store.Remove, Path: created, Hash: stray.Hash})
+	}
+	if err != nil {
 		return fmt.Errorf("%w: %q was taken meanwhile, so Obsidian wrote %q, which could not be removed (%s)", store.ErrOutcomeUnknown, step.Path, created, err.Error())
 	}
-	return store.ErrExists
+	return errListed
 }
 
 const maxVacant = 1000

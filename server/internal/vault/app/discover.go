@@ -50,6 +50,7 @@ func targetAt(root string) Target {
 func activeVault(ctx context.Context, client *cli.Client) (Target, error) {
 	vaults := cli.Vaults()
 	open := openOnes(vaults)
+	var silent error
 	if client != nil {
 		root, err := activeRoot(ctx, client)
 		if err == nil {
@@ -61,11 +62,16 @@ func activeVault(ctx context.Context, client *cli.Client) (Target, error) {
 		if !errors.Is(err, store.ErrUnavailable) && len(open) != 1 {
 			return Target{}, fmt.Errorf("cannot tell which vault is active: %w; try again, or %s", err, howToName)
 		}
+		silent = client.Silence("").Err()
 	}
 	for _, vault := range append(open, vaults...) {
-		if !isGone(vault.Path) {
-			return targetAt(vault.Path), nil
+		if isGone(vault.Path) {
+			continue
 		}
+		if silent != nil { // it is the vault in front, so nobody need wait for it again
+			client.Silence(vault.Path).Set(silent)
+		}
+		return targetAt(vault.Path), nil
 	}
 	return Target{}, errors.New("no vault found; open one in Obsidian, or " + howToName)
 }

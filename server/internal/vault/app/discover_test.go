@@ -76,8 +76,8 @@ func TestDiscoverWithoutARegistry(t *testing.T) {
 	hideRegistry(t)
 	r.discovers(r.client, "VAULT", r.dir)
 	target := r.discovers(r.client, "", r.dir)
-	if calls := r.calls(func() { r.must(app.New(r.client, target).Probe(t.Context())) }); len(calls) > 0 {
-		t.Errorf("the first probe asked what Discover had just asked: %q", calls)
+	if calls := r.calls(func() { r.must(app.New(r.client, target).Probe(t.Context())) }); len(calls) != 1 || calls[0][0] != "eval" {
+		t.Errorf("a probe is one script, for the vault in front: %.80q", calls)
 	}
 	r.obsidian.Quit()
 	r.cannotDiscover("", "OBSIDIAN_MCP_VAULT")

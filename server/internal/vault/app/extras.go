@@ -21,13 +21,15 @@ func (s *Store) ShowCommand(path string) []string {
 
 // Show brings a file up in the app. A missing one gives fs.ErrNotExist.
 func (s *Store) Show(ctx context.Context, path string) error {
-	_, err := s.documented(ctx, path, s.ShowCommand(path), "Opened: ")
+	_, err := s.documented(ctx, path, s.ShowCommand(path), "Opened: ", startsWith("Opened: "))
 	return err
 }
 
 // documented issues a command about one file that is safe to repeat, and
 // returns its answer if that starts as a success does.
-func (s *Store) documented(ctx context.Context, path string, command []string, success string) (output string, err error) {
+func (s *Store) documented(ctx context.Context, path string, command []string, success string,
+	isLast func(string) bool,
+) (output string, err error) {
 	if err := checkPath(path); err != nil {
 		return "", err
 	}
@@ -39,7 +41,7 @@ func (s *Store) documented(ctx context.Context, path string, command []string, s
 	}
 	err = s.awaitIndex(ctx, func() error {
 		return repeat(func() (err error) {
-			output, err = s.run(ctx, command)
+			output, err = s.run(ctx, command, isLast)
 			if err == nil && !strings.HasPrefix(output, success) {
 				err = refusedFile(output)
 			}
@@ -114,7 +116,7 @@ func (s *Store) version(ctx context.Context, path string, number int) (label, te
 		return path, strings.TrimPrefix(string(found.Data), "\ufeff"), err
 	}
 	command := []string{s.address(), "history:read", "path=" + path, "version=" + strconv.Itoa(number)}
-	output, err := s.documented(ctx, path, command, path+" (")
+	output, err := s.documented(ctx, path, command, path+" (", nil)
 	if err != nil {
 		return "", "", err
 	}
@@ -149,7 +151,7 @@ func (s *Store) Eval(ctx context.Context, code string) (string, error) {
 	if err := s.checkAddress(ctx); err != nil {
 		return "", err
 	}
-	output, err := s.run(context.WithoutCancel(ctx), command)
+	output, err := s.run(context.WithoutCancel(ctx), command, nil)
 	if unanswered(err) {
 		return "", unknown(err, nil)
 	}

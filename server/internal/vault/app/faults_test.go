@@ -153,6 +153,10 @@ func TestFaults(t *testing.T) {
 		r.obsidian.Inject(apptest.Fault{Kind: apptest.Hang, Times: apptest.Always})
 		r.is(read(r), store.ErrNoAnswer)
 		r.obsidian.Heal()
+		poll := time.Tick(50 * time.Millisecond)
+		for giveUp := time.Now().Add(time.Minute); read(r) != nil && time.Now().Before(giveUp); {
+			<-poll
+		}
 		r.must(read(r))
 	})
 	g.run("the deadline alone stops a write to a hung app", func(r *rig) {

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -16,19 +17,30 @@ import (
 
 // findReply says how far the find snippet got along a path.
 type findReply struct {
-	Spelt []string // the segments that exist, as the disk spells them
-	Place string   // where they really lead; empty if out of the vault
-	Base  string   // where the vault really is
-	Fits  []string // the names that fit the next segment: none, or several
-	Stub  string   // iCloud's stand-in for the next segment
-	Stat  string
-	Size  *int64
-	Data  []byte
-	Hash  string
+	Spelt  []string // the segments that exist, as the disk spells them
+	Place  string   // where they really lead; empty if out of the vault
+	Base   string   // where the vault really is
+	Fits   []string // the names that fit the next segment: none, or several
+	Stub   string   // iCloud's stand-in for the next segment
+	Stat   string
+	Size   *int64
+	Data   []byte
+	Hash   string
+	Large  bool // its bytes are wanted, but too many for one answer
+	Listed bool // it is missing, but the app has yet to notice
 }
 
-// Find looks up one path, in one call.
-func (s *Store) Find(ctx context.Context, name string, want store.Want) (store.Found, error) {
+// Find looks up one path, in one call unless the file is large.
+func (s *Store) Find(ctx context.Context, name string, want store.Want) (found store.Found, err error) {
+	for range 3 {
+		if found, err = s.find(ctx, name, want); !errors.Is(err, store.ErrChanged) {
+			break
+		}
+	}
+	return found, err
+}
+
+func (s *Store) find(ctx context.Context, name string, want store.Want) (store.Found, error) {
 	if err := checkPath(name); err != nil {
 		return store.Found{}, err
 	}
@@ -40,8 +52,13 @@ func (s *Store) Find(ctx context.Context, name string, want store.Want) (store.F
 	if err := s.query(ctx, findSnippet, in, &reply); err != nil {
 		return store.Found{}, err
 	}
+	if reply.Large {
+		if err := s.readRanges(ctx, path.Join(reply.Spelt...), want, &reply); err != nil {
+			return store.Found{}, err
+		}
+	}
 	found, err := reply.found(strings.Split(name, "/"))
-	if err == nil && found.Kind == store.Missing && found.Path == name {
+	if err == nil && found.Kind == store.Missing && found.Path == name && !reply.Listed {
 		s.noteVacant(name)
 	}
 	return found, err

@@ -2,6 +2,8 @@ package app
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"path"
 	"strings"
 
@@ -25,7 +27,7 @@ type row struct {
 	size   int64
 }
 
-// List returns every file and folder, in one call.
+// List returns every file and folder, in one call for each 10,000.
 func (s *Store) List(ctx context.Context) ([]store.Entry, error) {
 	current, err := s.list(ctx)
 	if err != nil {
@@ -47,6 +49,7 @@ func (s *Store) list(ctx context.Context) (*listing, error) {
 		Digest   string
 		Settings float64
 		Rows     []string
+		Total    int
 	}
 	if err := s.query(ctx, listSnippet, in, &reply); err != nil {
 		return nil, err
@@ -55,7 +58,14 @@ func (s *Store) list(ctx context.Context) (*listing, error) {
 	if last != nil && reply.Digest == last.digest {
 		return last, nil
 	}
-	current := parseListing(reply.Digest, reply.Rows)
+	rows, err := s.remainingRows(ctx, reply.Digest, reply.Rows, reply.Total)
+	if errors.Is(err, errNoListing) {
+		err = fmt.Errorf("%w: it reloaded while the vault was being listed; try again", store.ErrNoAnswer)
+	}
+	if err != nil {
+		return nil, err
+	}
+	current := parseListing(reply.Digest, rows)
 	s.listing.Store(current)
 	return current, nil
 }

@@ -28,25 +28,28 @@ func threw(err error) bool {
 }
 
 // resolve finds out what became of a snippet that threw or was not answered.
-func (s *Store) resolve(ctx context.Context, step store.Step, deadline time.Time, cause error) error {
+func (s *Store) resolve(ctx context.Context, step store.Step, made *receipt, cause error) error {
 	if threw(cause) {
 		return s.resolveFailure(ctx, step, cause)
 	}
 	// Most empty replies follow a write that worked: no need to wait for those.
-	if time.Now().Before(deadline) {
-		seen, _, err := s.look(ctx, step)
-		if seen == applied {
-			return nil
+	if time.Now().Before(made.deadline) {
+		known, err := s.recall(ctx, recallSnippet, step, made)
+		if known {
+			return err
 		}
 		if errors.Is(err, store.ErrUnavailable) {
 			return unknown(cause, err)
 		}
-		time.Sleep(time.Until(deadline))
+		time.Sleep(time.Until(made.deadline))
 	}
 	// The deadline stops a snippet that has yet to start; the fence also waits for one that has.
-	if err := s.fence(ctx); err != nil {
+	if known, err := s.recall(ctx, fenceSnippet, step, made); known {
+		return err
+	} else if err != nil {
 		return unknown(cause, err)
 	}
+	// It never ran, or the window has been reloaded since.
 	switch seen, _, err := s.look(ctx, step); seen {
 	case applied:
 		return nil
@@ -57,21 +60,39 @@ func (s *Store) resolve(ctx context.Context, step store.Step, deadline time.Time
 	}
 }
 
+// recall asks the window for the answer that it gave to a write, which holds
+// whatever has become of the file since. If that is known, err is the write's own.
+func (s *Store) recall(ctx context.Context, snippet snippet, step store.Step, made *receipt) (known bool, err error) {
+	var answer string
+	if err := s.query(ctx, snippet, input{}, &answer); err != nil {
+		return false, err
+	}
+	switch err := parseReply("=> "+answer, made.id, made); {
+	case errors.Is(err, errGarbled): // another write's
+		return false, nil
+	case threw(err):
+		return true, s.resolveFailure(ctx, step, err)
+	default:
+		return true, err
+	}
+}
+
 // resolveCreate is resolve for the documented create. That heeds no deadline
 // and no fence, so a file that is missing may still come.
 func (s *Store) resolveCreate(ctx context.Context, step store.Step, deadline time.Time, cause error) error {
 	if threw(cause) {
 		return s.resolveFailure(ctx, step, cause)
 	}
-	seen, _, err := s.look(ctx, step)
-	if seen != applied && err == nil && time.Now().Before(deadline) {
+	for waited := false; ; waited = true {
+		seen, _, err := s.look(ctx, step)
+		if seen == applied || seen == unclear && err == nil && s.createdAndTouched(ctx, step) {
+			return nil
+		}
+		if err != nil || waited || !time.Now().Before(deadline) {
+			return unknown(cause, err)
+		}
 		time.Sleep(time.Until(deadline))
-		seen, _, err = s.look(ctx, step)
 	}
-	if seen == applied {
-		return nil
-	}
-	return unknown(cause, err)
 }
 
 // resolveFailure follows an exception in the app, and puts back what a write
@@ -91,8 +112,8 @@ func (s *Store) resolveFailure(ctx context.Context, step store.Step, cause error
 			repair.Op, repair.Before, repair.After = store.Replace, step.After[:found.Size], step.Before
 		}
 		var r request
-		if r, err = s.stepRequest(repair); err == nil {
-			_, err = s.write(ctx, r, func(_ context.Context, _ time.Time, cause error) error { return cause })
+		if r, err = s.stepRequest(repair, way{large: found.Size > rangeBytes}); err == nil {
+			_, err = s.write(ctx, r, func(_ context.Context, _ *receipt, cause error) error { return cause })
 		}
 		if err == nil {
 			return cause

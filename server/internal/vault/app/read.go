@@ -54,7 +54,10 @@ func (r reading) readListed(ctx context.Context, l *listing, pending []int, byPa
 	pending = slices.DeleteFunc(pending, func(i int) bool {
 		switch row := l.rows[r.paths[i]]; row.kind {
 		case store.File:
-			return false
+			if row.size <= rangeBytes || row.size > r.maxBytes {
+				return false
+			}
+			r.readLarge(ctx, i)
 		case store.Evicted:
 			r.each(i, nil, store.ErrEvicted)
 		default:
@@ -85,6 +88,21 @@ func (r reading) readListed(ctx context.Context, l *listing, pending []int, byPa
 		pending = pending[count:]
 	}
 	return nil, nil
+}
+
+func (r reading) readLarge(ctx context.Context, i int) {
+	found, err := r.store.Find(ctx, r.paths[i], store.Want{Bytes: r.maxBytes})
+	switch {
+	case err != nil:
+	case found.Kind != store.File || found.Target != "":
+		err = store.ErrChanged
+	case found.Size > r.maxBytes:
+		err = store.ErrTooLarge
+	default:
+		r.each(i, found.Data, nil)
+		return
+	}
+	r.each(i, nil, err)
 }
 
 // nextBatch takes as many pending files as one command can name and one answer should hold.

@@ -24,6 +24,8 @@ type input struct {
 	Recase bool     `json:"recase,omitzero"`
 	Whole  bool     `json:"whole,omitzero"`
 	Bytes  int64    `json:"bytes,omitzero"`
+	Offset int64    `json:"offset,omitzero"`
+	NewTab bool     `json:"newTab,omitzero"`
 	Paths  []string `json:"paths,omitzero"`
 	Digest string   `json:"digest,omitzero"`
 	Gaps   []int    `json:"gaps,omitzero"`

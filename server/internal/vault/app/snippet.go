@@ -20,23 +20,42 @@ type snippet struct {
 }
 
 var (
-	findSnippet     = snippet{function: "find", files: []string{"hash", "inside", "brief", "find"}}
-	listSnippet     = snippet{function: "list", files: []string{"hash", "brief", "list"}}
+	findSnippet     = snippet{function: "find", files: []string{"hash", "inside", "brief", "save", "find"}}
+	listSnippet     = snippet{function: "list", files: []string{"hash", "brief", "save", "list"}}
 	readSnippet     = snippet{function: "read", files: []string{"inside", "read"}}
 	settingsSnippet = snippet{function: "settings", files: []string{"settings"}}
 	activeSnippet   = snippet{function: "active", files: []string{"active"}}
 	metadataSnippet = snippet{function: "metadata", files: []string{"metadata"}}
 	fenceSnippet    = snippet{function: "fence", files: []string{"fence"}}
+	recallSnippet   = snippet{function: "recall", files: []string{"recall"}}
+	rowsSnippet     = snippet{function: "moreRows", files: []string{"rows"}}
+	rangeSnippet    = snippet{function: "range", files: []string{"inside", "brief", "chunks", "stream", "range"}}
+	pingSnippet     = snippet{function: "async()=>true"}
+	probeSnippet    = snippet{function: "probe", files: []string{"save", "probe"}}
 
-	createSnippet        = snippet{"create", []string{"inside", "guard", "folders", "create"}, true}
-	replaceTextSnippet   = snippet{"replaceText", []string{"hash", "inside", "guard", "existing", "splice", "replace-text"}, true}
-	replaceBytesSnippet  = snippet{"replaceBytes", []string{"hash", "inside", "guard", "existing", "splice", "replace-bytes"}, true}
-	moveSnippet          = snippet{"move", []string{"hash", "inside", "guard", "existing", "folders", "move"}, true}
-	removeSnippet        = snippet{"remove", []string{"hash", "inside", "guard", "existing", "remove"}, true}
+	createSnippet        = snippet{"create", []string{"hash", "inside", "guard", "folders", "left", "create"}, true}
+	replaceTextSnippet   = snippet{"replaceText", []string{"hash", "inside", "guard", "save", "existing", "splice", "left", "replace-text"}, true}
+	replaceBytesSnippet  = snippet{"replaceBytes", []string{"hash", "inside", "guard", "save", "existing", "splice", "left", "replace-bytes"}, true}
 	makeFolderSnippet    = snippet{"makeFolder", []string{"inside", "guard", "folders"}, true}
 	respellFolderSnippet = snippet{"respellFolder", []string{"inside", "guard", "folders", "respell-folder"}, true}
 	removeFolderSnippet  = snippet{"removeFolder", []string{"inside", "guard", "remove-folder"}, true}
 )
+
+// These check a file's hash by a function that withSum gives them.
+var (
+	moveSnippet    = snippet{"move", []string{"inside", "guard", "save", "existing", "folders", "move"}, true}
+	toTrashSnippet = snippet{"toTrash", []string{"inside", "guard", "save", "existing", "folders", "to-trash"}, true}
+	removeSnippet  = snippet{"remove", []string{"inside", "guard", "save", "existing", "remove"}, true}
+)
+
+// withSum completes such a snippet. One command line has no room for both ways of hashing.
+func (s snippet) withSum(large bool) snippet {
+	sum, files := "digest", []string{"hash", "digest"}
+	if large {
+		sum, files = "stream", []string{"chunks", "stream"}
+	}
+	return snippet{"input=>" + s.function + "(input," + sum + ")", append(files, s.files...), s.writes}
+}
 
 // script joins the snippet with the expression that gives its input, and with
 // any files which that expression needs.

@@ -3,6 +3,10 @@
 //
 // It uses a documented command where that is exact. Everything else is one of
 // the fixed scripts in the snippets folder, run by the eval command.
+//
+// The app has a user and plugins of its own. So a script has the editors save
+// before it reads or writes, a write reports what it left in the file, and the
+// disk, not the app's list of files, decides whether a path is taken.
 package app
 
 import (
@@ -10,7 +14,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -24,12 +27,13 @@ import (
 type Store struct {
 	client *cli.Client
 	target Target
+	line   line
 
 	// answered is when the app last answered for this vault, in Unix nanoseconds.
 	answered atomic.Int64
 	// shadowed is set once the vault's name has led to another folder.
 	shadowed        atomic.Bool
-	probed          atomic.Bool
+	configFolder    atomic.Pointer[string]
 	listing         atomic.Pointer[listing]
 	appSettingsTime atomic.Int64
 
@@ -42,6 +46,7 @@ var _ store.Store = (*Store)(nil)
 // New returns the store for a vault. It does no work.
 func New(client *cli.Client, target Target) *Store {
 	s := &Store{client: client, target: target, vacant: map[string]time.Time{}}
+	s.line = line{client, client.Silence(target.Root), s.ping}
 	s.answered.Store(target.active)
 	return s
 }
@@ -54,15 +59,6 @@ const (
 	openFor = 30 * time.Second
 )
 
-// Probe returns nil if the app has this very folder open, ErrUnavailable if it
-// is known not to, and ErrNoAnswer if it hangs. It never opens a vault.
-func (s *Store) Probe(ctx context.Context) error {
-	if !s.probed.Swap(true) && time.Since(time.Unix(0, s.target.active)) < freshFor {
-		return nil // Discover has only just asked
-	}
-	return s.confirm(ctx, false)
-}
-
 // confirm asks the app which folder it has open. Addressing a closed vault
 // would open it, so where the registry cannot tell, the question goes to the
 // vault in front, unless the caller insists on ours.
@@ -73,7 +69,9 @@ func (s *Store) confirm(ctx context.Context, insist bool) error {
 	}
 	var root string
 	if registered || insist {
-		root, err = askRoot(func(args []string) (string, error) { return s.run(ctx, append([]string{s.address()}, args...)) })
+		root, err = askRoot(func(args []string) (string, error) {
+			return s.run(ctx, append([]string{s.address()}, args...), isFolderPath)
+		})
 	} else {
 		root, err = activeRoot(ctx, s.client)
 	}
@@ -90,19 +88,25 @@ func (s *Store) confirm(ctx context.Context, insist bool) error {
 
 // activeRoot returns the folder of the vault in front.
 func activeRoot(ctx context.Context, client *cli.Client) (string, error) {
-	return askRoot(func(args []string) (string, error) { return client.Run(ctx, args...) })
+	front := line{client, client.Silence(""), func(ctx context.Context) error {
+		_, err := client.RunUntil(ctx, isFolderPath, rootCommand...)
+		return stillSilent(err)
+	}}
+	return askRoot(func(args []string) (string, error) { return front.run(ctx, args, isFolderPath) })
 }
+
+var rootCommand = []string{"vault", "info=path"}
 
 func askRoot(run func([]string) (string, error)) (root string, err error) {
 	err = repeat(func() error {
-		output, err := run([]string{"vault", "info=path"})
+		output, err := run(rootCommand)
 		if root = strings.TrimSuffix(output, "\r"); err == nil && !isFolderPath(root) {
 			return garbled(output)
 		}
 		return err
 	})
-	if _, failed := errors.AsType[*exec.ExitError](err); failed || errors.Is(err, errGarbled) {
-		return "", fmt.Errorf("%w: the obsidian command does not answer as Obsidian's CLI does; run obsidian-cli-mcp doctor", store.ErrUnavailable)
+	if exitedBadly(err) || errors.Is(err, errGarbled) {
+		return "", errNotTheCLI
 	}
 	return root, err
 }
@@ -130,7 +134,8 @@ func (s *Store) address() string {
 }
 
 // run issues a command addressed to our vault, unless that could open it.
-func (s *Store) run(ctx context.Context, command []string) (string, error) {
+// isLast, unless nil, recognises the line that ends its answer.
+func (s *Store) run(ctx context.Context, command []string, isLast func(string) bool) (string, error) {
 	registered, err := s.checkOpen()
 	if err == nil && !registered && time.Since(time.Unix(0, s.answered.Load())) > openFor {
 		err = s.confirm(ctx, false)
@@ -138,7 +143,7 @@ func (s *Store) run(ctx context.Context, command []string) (string, error) {
 	if err != nil {
 		return "", notSent{translate(err)}
 	}
-	output, err := s.client.Run(ctx, command...)
+	output, err := s.line.run(ctx, command, isLast)
 	if err == nil {
 		s.answered.Store(time.Now().UnixNano())
 	} else if errors.Is(err, cli.ErrNotRun) {
@@ -161,12 +166,8 @@ func (s *Store) Flush(context.Context) error { return nil }
 // Settle raises a fence in the app, behind which no snippet issued earlier, by
 // any process, can write. An app that is not running holds no such snippet.
 func (s *Store) Settle(ctx context.Context, _ []string) error {
-	if err := s.fence(ctx); !errors.Is(err, store.ErrUnavailable) {
+	if err := s.query(ctx, fenceSnippet, input{}, nil); !errors.Is(err, store.ErrUnavailable) {
 		return err
 	}
 	return nil
-}
-
-func (s *Store) fence(ctx context.Context) error {
-	return s.query(ctx, fenceSnippet, input{}, nil)
 }

@@ -4,12 +4,6 @@ package disk
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
@@ -44,32 +38,6 @@ func (s *Store) Probe(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-}
-
-// Settings implements store.Store.
-func (s *Store) Settings(_ context.Context, names []string) (map[string][]byte, error) {
-	top, err := s.folders.read(s.root, ".")
-	if err != nil {
-		return nil, err
-	}
-	// People who move the settings folder call it ".obsidian-mobile" or the like.
-	// It is often a symlink to one that several vaults share, so no os.Root here.
-	i := slices.IndexFunc(top.children, func(c child) bool { return strings.HasPrefix(c.name, ".obsidian") && !c.mode.IsRegular() })
-	settings := map[string][]byte{}
-	if i < 0 {
-		return settings, nil
-	}
-	for _, name := range names {
-		data, err := os.ReadFile(filepath.Join(s.root, top.children[i].name, name))
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		}
-		if err != nil {
-			data = []byte(store.UnreadableSetting)
-		}
-		settings[name] = data
-	}
-	return settings, nil
 }
 
 // Commands implements store.Store. The disk needs none.

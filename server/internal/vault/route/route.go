@@ -1,13 +1,15 @@
 // Package route chooses between the two stores, and is the only place that
 // knows both. Reads come from the disk where it may be used. A write goes
 // through the app while that runs, so that Obsidian sees it at once, and
-// otherwise to the disk.
+// otherwise to the disk. So it does too when the app has fallen silent, unless
+// the journal holds a write that the app has not answered.
 package route
 
 import (
 	"context"
 	"errors"
 	"io/fs"
+	"path/filepath"
 	"time"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/cli"
@@ -32,10 +34,13 @@ type Routes struct {
 	Reader store.Store
 	Disk   store.Store // nil if the files are out of bounds
 	app    store.App   // nil if the app is
+
+	files  *disk.Store // Disk, by its own type
+	config configFolder
 }
 
 // Open finds the vault with this name or folder; "" asks Obsidian. backend is "auto", CLI or Files.
-func Open(ctx context.Context, named, backend string, client *cli.Client) (*Routes, error) {
+func Open(ctx context.Context, named, backend, stateDir string, client *cli.Client) (*Routes, error) {
 	if backend == Files {
 		client = nil
 	}
@@ -44,6 +49,7 @@ func Open(ctx context.Context, named, backend string, client *cli.Client) (*Rout
 		return nil, fault.AppUnavailable.Errorf("%w", err)
 	}
 	r := Routes{Name: target.Name, Root: store.RealPath(target.Root)}
+	r.config.memo = filepath.Join(stateDir, "config-folders", store.Hash([]byte(r.Root))[:16])
 	if backend != Files {
 		r.app = app.New(client, target)
 		r.Reader = r.app
@@ -56,7 +62,7 @@ func Open(ctx context.Context, named, backend string, client *cli.Client) (*Rout
 	defer cancel()
 	switch err := files.Probe(probing); {
 	case err == nil:
-		r.Disk, r.Reader = files, files
+		r.Disk, r.Reader, r.files = files, files, files
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case !errors.Is(err, fs.ErrPermission) && !errors.Is(err, context.DeadlineExceeded):

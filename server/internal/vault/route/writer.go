@@ -23,6 +23,9 @@ type Writer struct {
 	// FellBack is set once the app has quit during the change.
 	FellBack bool
 
+	// Silence says why the disk is the route although the app seems to be running.
+	Silence error
+
 	fallback store.Store // the disk, while the route is the app
 }
 
@@ -34,11 +37,12 @@ func (r *Routes) Writer(ctx context.Context) (*Writer, error) {
 	case r.Disk == nil:
 		return &Writer{Store: r.app, App: r.app}, nil
 	}
-	err := r.app.Probe(ctx)
-	if errors.Is(err, store.ErrUnavailable) {
+	switch err := r.probe(ctx); {
+	case errors.Is(err, store.ErrUnavailable):
 		return &Writer{Store: r.Disk}, nil
-	}
-	if err != nil {
+	case errors.Is(err, store.ErrNoAnswer):
+		return &Writer{Store: r.Disk, Silence: err}, nil
+	case err != nil:
 		return nil, err
 	}
 	return &Writer{Store: r.app, App: r.app, fallback: r.Disk}, nil
@@ -52,20 +56,28 @@ func (w *Writer) Backend() string {
 	return Files
 }
 
-// Apply makes a step, on disk if the app is known not to have run it.
-func (w *Writer) Apply(ctx context.Context, step store.Step) ([][]string, error) {
-	commands, err := w.Store.Apply(ctx, step)
-	if errors.Is(err, store.ErrUnavailable) && w.fallback != nil {
+// Write makes a step, on disk if the app is known not to have run it.
+func (w *Writer) Write(ctx context.Context, step store.Step) (store.Written, error) {
+	if w.App != nil {
+		written, err := w.App.Write(ctx, step)
+		if !errors.Is(err, store.ErrUnavailable) || w.fallback == nil {
+			return written, err
+		}
 		w.useDisk()
 		w.FellBack = true
-		return w.Store.Apply(ctx, step)
 	}
-	return commands, err
+	commands, err := w.Apply(ctx, step)
+	return store.Written{Commands: commands}, err
 }
 
-// Settle settles both stores, since the interrupted change may have taken either.
-func (w *Writer) Settle(ctx context.Context, paths []string) error {
-	if err := w.Store.Settle(ctx, paths); err != nil || w.fallback == nil {
+// SettleChange settles both stores, since an interrupted change that began on
+// backend may have taken either. One that a silent app may still be making
+// cannot be settled, and so keeps every later write from the disk.
+func (w *Writer) SettleChange(ctx context.Context, backend string, paths []string) error {
+	if w.Silence != nil && backend == CLI {
+		return w.Silence
+	}
+	if err := w.Settle(ctx, paths); err != nil || w.fallback == nil {
 		return err
 	}
 	return w.fallback.Settle(ctx, paths)

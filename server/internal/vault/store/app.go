@@ -7,8 +7,13 @@ type App interface {
 	Store
 
 	// Probe returns nil if the app has this vault open, ErrUnavailable if it is
-	// known not to, and ErrNoAnswer if it hangs.
+	// known not to, and ErrNoAnswer if it hangs or runs no scripts. It has the
+	// editors save what the user has typed.
 	Probe(ctx context.Context) error
+	// ConfigFolder returns the name of the settings folder at the last Probe, or "".
+	ConfigFolder() string
+	// Write is Apply that also says what a plugin has made of the bytes.
+	Write(ctx context.Context, step Step) (Written, error)
 	// Cost is how many of a file's bytes Apply would have to send in pieces.
 	Cost(step Step) int
 
@@ -17,11 +22,57 @@ type App interface {
 	// Show brings a file up, by the argv that ShowCommand returns.
 	Show(ctx context.Context, path string) error
 	ShowCommand(path string) []string
+	// ShowAt is Show for a line of the file, or in a new tab.
+	ShowAt(ctx context.Context, at Place) error
+	ShowAtCommands(at Place) [][]string
+	// Screen reports what the user is looking at.
+	Screen(ctx context.Context) (Screen, error)
+	// Palette lists the app's commands. RunCommand runs one, once, by the argv that RunCommandArgs returns.
+	Palette(ctx context.Context) ([]Command, error)
+	RunCommand(ctx context.Context, id string) error
+	RunCommandArgs(id string) []string
 	// VersionDiff compares two of File Recovery's versions of a file.
 	VersionDiff(ctx context.Context, path string, from, to int) (string, error)
 	// Eval runs JavaScript, by the argv that EvalCommand returns.
 	Eval(ctx context.Context, code string) (string, error)
 	EvalCommand(code string) []string
+}
+
+// Written is what came of a step in the app.
+type Written struct {
+	Commands [][]string
+	// Touched is set if the file holds Data, and not the bytes that were sent.
+	Touched bool
+	Data    []byte
+}
+
+// Place is where to show a file.
+type Place struct {
+	Path   string
+	Line   int // from 1; 0 leaves that to the app
+	NewTab bool
+}
+
+// Screen is what the app shows, by path.
+type Screen struct {
+	Active       string
+	Open, Recent []string
+	Selection    *Selection
+}
+
+// Selection is the selected text of the editor in use; empty for a bare cursor.
+type Selection struct {
+	Path, Text string
+	From, To   Position
+}
+
+// Position counts lines, and UTF-16 units within one, from 0.
+type Position struct{ Line, Ch int }
+
+// Command is an entry of the app's command palette. Its name may be unknown.
+type Command struct {
+	ID   string `json:"id"`
+	Name string `json:"name,omitzero"`
 }
 
 // Remote is a store that is reached by calls to another process. Each is slow

@@ -36,10 +36,11 @@ const Always = -1
 // Fault says which calls go wrong, and how. By default it is the next one.
 type Fault struct {
 	Kind   Kind
-	Writes bool // count only the calls that change the vault
-	Evals  bool // count only the calls of eval
-	Skip   int  // calls to let through first
-	Times  int  // calls to spoil; 0 means 1
+	Writes bool   // count only the calls that change the vault
+	Evals  bool   // count only the calls of eval
+	Match  string // count only the calls whose arguments, joined by spaces, fit this expression
+	Skip   int    // calls to let through first
+	Times  int    // calls to spoil; 0 means 1
 }
 
 // writePattern matches the documented create, and the snippets that write.
@@ -48,7 +49,7 @@ const writePattern = `^vault=.*? (create path=|eval code=.*return window\.mcpWri
 // Inject adds a fault. It lasts until it is used up, Heal is called or the app quits.
 func (a *App) Inject(f Fault) {
 	a.t.Helper()
-	match := ""
+	match := f.Match
 	if f.Writes {
 		match = writePattern
 	} else if f.Evals {

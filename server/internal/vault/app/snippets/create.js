@@ -8,4 +8,5 @@ async function create({ path, plain }, data) {
   inTime();
   const { buffer } = new Uint8Array(data);
   await (plain ? vault.createBinary(path, buffer) : adapter.writeBinary(path, buffer));
+  return left(path);
 }

@@ -1,5 +1,5 @@
-/** Turns every call issued so far into a no-op, and waits for one that has begun. */
+/** Turns every call issued so far into a no-op, and returns the answer of the latest that has begun. */
 async function fence() {
   window.mcpFence = id;
-  await window.mcpWrite;
+  return await window.mcpWrite ?? '';
 }

@@ -19,10 +19,11 @@ async function list(input) {
       // One entry that has gone, or is closed to us, does not stop the rest.
     }
   }));
+  await save();
   await walk('');
   const digest = sha(rows.sort().join('/')).slice(0, 16),
     others = window.mcpListings?.filter(([key]) => key != digest) ?? [];
   window.mcpListings = [[digest, rows], ...others.slice(0, 2)];
   const settings = (await adapter.stat(vault.configDir + '/app.json'))?.mtime;
-  return { digest, settings, rows: digest == input.digest ? null : rows };
+  return { digest, settings, total: rows.length, rows: digest == input.digest ? null : rows.slice(0, 1e4) };
 }

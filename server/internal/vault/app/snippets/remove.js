@@ -1,7 +1,10 @@
-/** @param {{path: string, hash: string}} input */
-async function remove({ path, hash }) {
-  const file = existing(path);
-  if (sha(Buffer.from(await adapter.readBinary(path))) != hash) throw 'changed';
+/**
+ * @param {{path: string, hash: string}} input
+ * @param {(path: string) => Promise<string>} sum
+ */
+async function remove({ path, hash }, sum) {
+  const file = await existing(path);
+  if (await sum(path) != hash) throw 'changed';
   inTime();
   await (file ? vault.delete(file) : adapter.remove(path));
 }

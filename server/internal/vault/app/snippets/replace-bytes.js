@@ -4,7 +4,8 @@
  * @param {Buffer} data
  */
 async function replaceBytes(edit, data) {
-  existing(edit.path);
-  const old = Buffer.from(await adapter.readBinary(edit.path));
-  await adapter.writeBinary(edit.path, new Uint8Array(splice(old, edit, data)).buffer);
+  const file = await existing(edit.path),
+    { buffer } = new Uint8Array(splice(Buffer.from(await adapter.readBinary(edit.path)), edit, data));
+  await (file ? vault.modifyBinary(file, buffer) : adapter.writeBinary(edit.path, buffer));
+  return left(edit.path);
 }

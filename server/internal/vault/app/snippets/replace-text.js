@@ -5,7 +5,8 @@
  * @param {Buffer} data
  */
 async function replaceText(edit, data) {
-  const file = existing(edit.path),
+  const file = await existing(edit.path),
     change = (/** @type {string} */ text) => splice(Buffer.from(text), edit, data).toString();
   await (file ? vault.process(file, change) : adapter.process(edit.path, change));
+  return left(edit.path);
 }
