@@ -77,6 +77,7 @@ func Run(ctx context.Context, setup Setup, live bool) []Check {
 		if e.Backend != "cli" {
 			viaDisk = e.checkFiles(ctx, target.Root, viaApp != nil)
 		}
+		e.checkConfigFolder(ctx, target.Root, viaApp)
 		e.checkGit(ctx, target.Root)
 	}
 	e.checkState()

@@ -78,7 +78,7 @@ func TestAHealthyMachine(t *testing.T) {
 	if writes := c.obsidian.Writes(); len(writes) > 0 {
 		t.Errorf("wrote without --live: %.80q", writes)
 	}
-	c.reports(true, "ok live cli: trash", "ok live files: trash", "ok live metadata: 3 notes")
+	c.reports(true, "ok live cli: trash", "ok live files: trash", "ok live metadata: 3 notes", "ok live editor", "ok live commands")
 	if after := c.paths(); !slices.Equal(after, before) {
 		t.Errorf("left behind: %q", after)
 	}
@@ -89,7 +89,7 @@ func TestLiveReportsAndCleansUp(t *testing.T) {
 	c.Backend = "cli"
 	c.put("Odd.md", "Text\n\n    #indented code, which the stand-in takes for a tag\n")
 	before := c.paths()
-	c.obsidian.Inject(apptest.Fault{Kind: apptest.ReadOnly, Writes: true, Skip: 2})
+	c.obsidian.Inject(apptest.Fault{Kind: apptest.ReadOnly, Writes: true, Skip: 3})
 	c.reports(true, "fail live cli: edit: replace")
 	c.reports(true, "ok live cli", `warn live metadata: tags of "Odd.md"`)
 	if after := c.paths(); !slices.Equal(after, before) {
@@ -97,6 +97,39 @@ func TestLiveReportsAndCleansUp(t *testing.T) {
 	}
 	c.obsidian.Inject(apptest.Fault{Kind: apptest.QuitAfter, Writes: true})
 	c.reports(true, "fail live cli: create", `fail live cli: delete the folder "obsidian-cli-mcp doctor`)
+}
+
+func TestLiveBesideAPlugin(t *testing.T) {
+	c := newClinic(t)
+	c.Backend = "cli"
+	before := c.paths()
+	c.obsidian.StartPlugin()
+	c.obsidian.Select("Plan.md", "brew")
+	c.reports(true, "ok live cli: delete and create", "ok live plugins", "ok live editor")
+	if after := c.paths(); !slices.Equal(after, before) || !strings.Contains(c.obsidian.Screen(), `"path":"Plan.md","tabs":1`) {
+		t.Errorf("left behind: %q, %s", after, c.obsidian.Screen())
+	}
+}
+
+func TestLiveNamesAnAssumptionThatFails(t *testing.T) {
+	c := newClinic(t)
+	c.Backend = "cli"
+	c.obsidian.Select("Plan.md", "brew")
+	c.obsidian.Run("eval", "code=Object.getPrototypeOf(app.workspace.activeEditor).requestSave=null")
+	c.reports(true, "warn live editor: typing")
+}
+
+func TestABrokenEvalAndAGuessedConfigFolder(t *testing.T) {
+	c := newClinic(t)
+	for _, folder := range []string{".obsidian", ".work"} {
+		if err := os.Mkdir(filepath.Join(c.Vault, folder), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	c.put(".work/workspace.json", "{}")
+	c.reports(false, "ok config folder: .obsidian, as Obsidian says")
+	c.obsidian.Inject(apptest.Fault{Kind: apptest.Throws, Evals: true, Times: apptest.Always})
+	c.reports(false, "warn vault in app: eval", "warn config folder: .work, a guess")
 }
 
 func TestOnlyTheCLIBackendNeedsTheApp(t *testing.T) {

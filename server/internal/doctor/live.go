@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -19,7 +20,8 @@ type rehearsal struct {
 	store   store.Store
 	folder  string
 	trashed string
-	err     error // the first failure; later steps do nothing
+	touched map[string]string // what a plugin has made of the notes that it has rewritten
+	err     error             // the first failure; later steps do nothing
 }
 
 func (e *examination) rehearse(ctx context.Context, route string, s store.Store) {
@@ -28,7 +30,7 @@ func (e *examination) rehearse(ctx context.Context, route string, s store.Store)
 		remedy = "use --backend files for now, and report this line with the output of obsidian version"
 	}
 	folder := "obsidian-cli-mcp doctor " + strings.ToLower(rand.Text()[:10])
-	r := &rehearsal{ctx: ctx, store: s, folder: folder, trashed: ".trash/" + folder + ".md"}
+	r := &rehearsal{ctx: ctx, store: s, folder: folder, trashed: ".trash/" + folder + ".md", touched: map[string]string{}}
 	trash, err := s.Find(ctx, ".trash", store.Want{})
 	if err != nil {
 		e.fault(name, Fail, err.Error(), remedy)
@@ -41,7 +43,7 @@ func (e *examination) rehearse(ctx context.Context, route string, s store.Store)
 		run  func()
 	}{
 		{"create", r.create}, {"edit", r.edit}, {"long text", r.longText}, {"binary file", r.binary},
-		{"refusals", r.refusals}, {"move", r.move}, {"trash", r.trash}, {"folders", r.folders},
+		{"refusals", r.refusals}, {"move", r.move}, {"trash", r.trash}, {"delete and create", r.recreate}, {"folders", r.folders},
 	} {
 		if scene.run(); r.err != nil {
 			e.fault(name, Fail, scene.name+": "+r.err.Error(), remedy)
@@ -51,8 +53,12 @@ func (e *examination) rehearse(ctx context.Context, route string, s store.Store)
 	}
 	if r.err == nil {
 		e.ok(name, "%s", strings.Join(passed, ", "))
+		if len(r.touched) > 0 {
+			e.ok("live plugins", "a plugin rewrites notes as they are saved; revisions and undo allow for that")
+		}
 		if viaApp, ok := s.(*app.Store); ok {
 			e.compareMetadata(r, viaApp)
+			e.checkAssumptions(r, viaApp)
 		}
 	}
 
@@ -67,15 +73,21 @@ const awkward = "\ufeffError: \\nabla \\times C:\\new\r\n🙂 予定 $& 'a' \"b\
 func (r *rehearsal) in(name string) string { return r.folder + "/" + name }
 
 func (r *rehearsal) create() {
+	r.write(r.in("exact.txt"), awkward) // which no plugin has a reason to touch
 	r.write(r.in("New/er/short é.md"), "Two lines,\n\t\"quoted\" = 予定")
 	r.write(r.in("exact.md"), awkward)
 }
 
-func (r *rehearsal) edit() { r.rewrite(r.in("exact.md"), awkward, "é"+awkward+awkward) }
+func (r *rehearsal) edit() {
+	for _, path := range []string{r.in("exact.txt"), r.in("exact.md")} {
+		r.rewrite(path, awkward, "é"+awkward+awkward)
+		r.rewrite(path, "é"+awkward+awkward, "ü"+awkward) // with no byte order mark, by the text API
+	}
+}
 
-// longText takes a few pieces on the way in, and is one large answer on the way back.
+// longText takes a few pieces on the way in, and is read back in ranges.
 func (r *rehearsal) longText() {
-	text := strings.Repeat(awkward, 40_000)
+	text := strings.Repeat(awkward, 50_000)
 	r.write(r.in("long.txt"), text)
 	r.rewrite(r.in("long.txt"), text, awkward)
 }
@@ -104,6 +116,14 @@ func (r *rehearsal) trash() {
 	r.rename(r.in("back.md"), r.trashed, "deleted")
 	r.rename(r.trashed, r.in("back.md"), "deleted")
 	r.rewrite(r.in("back.md"), "deleted", "#restored")
+}
+
+// recreate takes a path again while the app's list may still have the file.
+func (r *rehearsal) recreate() {
+	path := r.in("again.md")
+	r.write(path, "first")
+	r.rename(path, r.trashed, "first")
+	r.write(path, "second")
 }
 
 func (r *rehearsal) folders() {
@@ -145,18 +165,26 @@ func (r *rehearsal) cleanUp(trashWasMissing bool) {
 
 func hash(text string) string { return store.Hash([]byte(text)) }
 
+// now returns what a file holds that was given text.
+func (r *rehearsal) now(path, text string) string { return cmp.Or(r.touched[path], text) }
+
 func (r *rehearsal) write(path, text string) {
 	r.apply(store.Step{Op: store.Create, Path: path, After: []byte(text)}, nil)
 	r.expect(path, text)
 }
 
 func (r *rehearsal) rewrite(path, before, after string) {
+	before = r.now(path, before)
 	r.apply(store.Step{Op: store.Replace, Path: path, Hash: hash(before), Before: []byte(before), After: []byte(after)}, nil)
 	r.expect(path, after)
 }
 
 func (r *rehearsal) rename(path, to, text string) {
+	text = r.now(path, text)
 	r.apply(store.Step{Op: store.Move, Path: path, To: to, Hash: hash(text)}, nil)
+	if _, touched := r.touched[path]; touched {
+		r.touched[to] = text
+	}
 	r.expect(to, text)
 	if found := r.find(path); found.Kind != store.Missing && found.Path == path {
 		r.err = fmt.Errorf("%q is still there after its move", path)
@@ -167,7 +195,19 @@ func (r *rehearsal) apply(step store.Step, refusal error) {
 	if r.err != nil {
 		return
 	}
-	if _, err := r.store.Apply(r.ctx, step); err == nil && refusal != nil {
+	var (
+		written store.Written
+		err     error
+	)
+	if viaApp, ok := r.store.(store.App); ok {
+		written, err = viaApp.Write(r.ctx, step)
+	} else {
+		_, err = r.store.Apply(r.ctx, step)
+	}
+	if err == nil && step.After != nil && strings.HasSuffix(step.Path, ".md") && (written.Touched || r.touched[step.Path] != "") {
+		r.touched[step.Path] = string(written.Data)
+	}
+	if err == nil && refusal != nil {
 		r.err = fmt.Errorf("%s %q went through, although %w", step.Op, step.Path, refusal)
 	} else if !errors.Is(err, refusal) {
 		r.err = fmt.Errorf("%s %q: %w", step.Op, step.Path, err)
@@ -182,6 +222,7 @@ func (r *rehearsal) find(path string) (found store.Found) {
 }
 
 func (r *rehearsal) expect(path, text string) {
+	text = r.now(path, text)
 	if found := r.find(path); r.err == nil && (found.Path != path || string(found.Data) != text || found.Hash != hash(text)) {
 		r.err = fmt.Errorf("%q does not hold the bytes that were written", path)
 	}

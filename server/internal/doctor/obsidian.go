@@ -9,6 +9,7 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/cli"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/app"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/route"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -35,11 +36,15 @@ func (e *examination) checkCLI(ctx context.Context) bool {
 		e.unreachable("obsidian", err, "correct obsidian.binary or OBSIDIAN_CLI_BINARY")
 		return false
 	}
-	e.ok("obsidian", "%s", binary)
+	if cli.IsLauncher(binary) {
+		e.ok("obsidian", "%s, which could start the app, and so is run only while Obsidian is seen to be running", binary)
+	} else {
+		e.ok("obsidian", "%s", binary)
+	}
 
 	var answer string
 	for range 3 { // a healthy app sends the odd empty reply
-		if answer, err = e.Client.Run(ctx, "version"); !errors.Is(err, cli.ErrNoReply) {
+		if answer, err = e.Client.RunUntil(ctx, isVersion, "version"); !errors.Is(err, cli.ErrNoReply) {
 			break
 		}
 	}
@@ -64,6 +69,8 @@ func (e *examination) checkCLI(ctx context.Context) bool {
 	return false
 }
 
+func isVersion(line string) bool { return strings.Contains(line, " (installer ") }
+
 func describeAnswer(answer string, err error) string {
 	if err != nil {
 		return err.Error()
@@ -83,6 +90,9 @@ func (e *examination) checkApp(ctx context.Context, target app.Target) *app.Stor
 	case errors.Is(err, store.ErrUnavailable):
 		e.unreachable("vault in app", err, "open the vault in Obsidian")
 		return nil
+	case errors.Is(err, store.ErrNoAnswer):
+		e.unreachable("vault in app", err, "close any dialog in Obsidian or restart it")
+		return nil
 	case err != nil:
 		e.fault("vault in app", Fail, err.Error(), restartApp)
 		return nil
@@ -93,4 +103,23 @@ func (e *examination) checkApp(ctx context.Context, target app.Target) *app.Stor
 		e.ok("vault in app", "open, with %d files", tally(entries)[store.File])
 	}
 	return viaApp
+}
+
+// checkConfigFolder names the folder whose settings are followed.
+func (e *examination) checkConfigFolder(ctx context.Context, root string, viaApp *app.Store) {
+	const name = "config folder"
+	if viaApp != nil {
+		e.ok(name, "%s, as Obsidian says", viaApp.ConfigFolder())
+		return
+	}
+	routes, err := route.Open(ctx, root, route.Files, e.StateDir, nil)
+	if err != nil || e.Backend == route.CLI {
+		return // another check has said why the files are out of reach
+	}
+	switch folder, guessed, _ := routes.ConfigFolder(ctx); {
+	case guessed:
+		e.fault(name, Warn, folder+", a guess: of several, it was used last", "run this server once while Obsidian has the vault open, or remove the unused folders")
+	case folder != "":
+		e.ok(name, "%s", folder)
+	}
 }
