@@ -206,3 +206,15 @@ func FuzzPatch(f *testing.F) {
 		}
 	})
 }
+
+func TestAbridgedShortensOnlyWhatComesOrGoes(t *testing.T) {
+	passage, paragraph := strings.Repeat("line\n", 40), strings.Repeat("word ", 500)
+	got := diff.Abridged("a", "b", []byte("top\n"+passage), []byte("top\n[[Link]]\n"), diff.Whole)
+	if want := " top\n" + strings.Repeat("-line\n", 30) + "\\ 10 more lines (50 bytes) left out\n+[[Link]]\n"; !strings.HasSuffix(got, want) {
+		t.Errorf("a passage that goes:\n%s", got)
+	}
+	old, reworded := []byte(paragraph+"old\n"), []byte(paragraph+"new\n")
+	if got := diff.Abridged("a", "b", old, reworded, diff.Whole); got != diff.Unified("a", "b", old, reworded, diff.Whole) {
+		t.Errorf("a reworded paragraph:\n%s", got)
+	}
+}

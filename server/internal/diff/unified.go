@@ -22,9 +22,25 @@ func Unified(oldName, newName string, old, new []byte, limit int) string {
 	return p.out.String()
 }
 
+// In an abridged diff, lines that come or go together are shown only this far: enough to know them by.
+const (
+	glimpseLines = 30
+	glimpseBytes = 2000
+)
+
+// Abridged is Unified for reading only: it gives the start of each long run of
+// added or removed lines, and says how much of it is left out. Lines that are
+// only reworded stay whole, since the difference may lie anywhere in them.
+func Abridged(oldName, newName string, old, new []byte, limit int) string {
+	p := printer{oldName: oldName, newName: newName, limit: limit, abridge: true}
+	p.print(old, new, 0, 0)
+	return p.out.String()
+}
+
 type printer struct {
 	oldName, newName string
 	limit            int
+	abridge          bool
 	out              strings.Builder
 }
 
@@ -49,9 +65,10 @@ func (p *printer) print(old, new []byte, oldLine, newLine int) {
 		fmt.Fprintf(&p.out, "@@ -%s +%s @@\n", lineRange(oldLine, hunk.old.of(old)), lineRange(newLine, hunk.new.of(new)))
 		at := hunk.old.start
 		for _, e := range edits[:n] {
+			removed, added := e.old.of(old), e.new.of(new)
 			p.lines(' ', old[at:e.old.start])
-			p.lines('-', e.old.of(old))
-			p.lines('+', e.new.of(new))
+			p.changed('-', removed, added)
+			p.changed('+', added, removed)
 			at = e.old.end
 		}
 		p.lines(' ', old[at:hunk.old.end])
@@ -67,6 +84,21 @@ func lineRange(above int, lines []byte) string {
 		return strconv.Itoa(above + 1)
 	default:
 		return fmt.Sprintf("%d,%d", above+1, n)
+	}
+}
+
+// changed prints one side of an edit.
+func (p *printer) changed(mark byte, text, otherSide []byte) {
+	shown := text
+	if p.abridge && len(text) > 2*len(otherSide) {
+		shown = text[:skipLines(text, glimpseLines)]
+		if len(shown) > glimpseBytes {
+			shown = shown[:bytes.LastIndexByte(shown[:glimpseBytes], '\n')+1]
+		}
+	}
+	p.lines(mark, shown)
+	if rest := text[len(shown):]; len(rest) > 0 {
+		fmt.Fprintf(&p.out, "\\ %d more lines (%d bytes) left out\n", CountLines(rest), len(rest))
 	}
 }
 

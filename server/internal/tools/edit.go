@@ -65,22 +65,26 @@ func (e EditWith[In, Extra]) tool() *Tool {
 			request := &Request{DryRun: dryRun}
 			request.plan = func(ctx context.Context, d *Draft) (err error) {
 				d.Begin(e.Name, ifRevision)
+				d.brief = d.brief || e.Traits.Brief
 				extra, err = e.Plan(ctx, d, in)
 				return err
 			}
 			request.Run = func(ctx context.Context, c *Call) (Reply, error) {
+				planned := &Draft{Grant: c.Grant}
 				outcome, err := c.Change(ctx, e.Name, dryRun, func(draft *vault.Draft) error {
-					err := request.plan(ctx, &Draft{Draft: draft, Grant: c.Grant})
+					planned.Draft = draft
+					err := request.plan(ctx, planned)
 					request.Refused = err != nil
 					return err
 				})
 				if err != nil {
 					return Reply{}, err
 				}
+				says := report{action: e.Name, dryRun: dryRun, brief: planned.brief, extra: extra}
 				if outcome.ReviewID != "" {
-					return heldReply(c, e.Name, outcome, extra)
+					return heldReply(c, outcome, says)
 				}
-				return changeReply(c, e.Name, dryRun, outcome, extra)
+				return changeReply(c, outcome, says)
 			}
 			return request, err
 		},

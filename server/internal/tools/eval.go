@@ -47,5 +47,5 @@ func (in evalInput) run(ctx context.Context, c *Call) (Reply, error) {
 	if result.Output != output {
 		outcome.Warnings = []string{"the output is cut to fit the result; have the code return less"}
 	}
-	return changeReply(c, EvalName, in.DryRun, outcome, result)
+	return changeReply(c, outcome, report{action: EvalName, dryRun: in.DryRun, extra: result})
 }

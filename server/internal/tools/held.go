@@ -23,7 +23,7 @@ func HeldSchema() *schema.Schema { return schema.Output(reflect.TypeFor[heldResu
 func (r *Request) CanBeHeld(tool *Tool) bool { return r.plan != nil && !tool.NeedsApp }
 
 // heldReply answers as a dry run does, and says that the change waits.
-func heldReply(c *Call, action string, outcome *vault.Outcome, extra any) (Reply, error) {
+func heldReply(c *Call, outcome *vault.Outcome, says report) (Reply, error) {
 	notice := "Nothing has been changed yet: this waits for the owner's approval. Do not send it again"
 	if c.MayUse(reviewList.Name) {
 		notice += "; see review_list"
@@ -35,7 +35,8 @@ func heldReply(c *Call, action string, outcome *vault.Outcome, extra any) (Reply
 	}
 	grant := *c.Grant
 	grant.ResultBytes -= len(held)
-	reply, err := changeReply(&Call{View: c.View, Grant: &grant}, action, true, outcome, extra)
+	says.dryRun = true
+	reply, err := changeReply(&Call{View: c.View, Grant: &grant}, outcome, says)
 	if err == nil {
 		reply.JSON = slices.Concat(held[:len(held)-1], []byte(","), reply.JSON[1:])
 	}

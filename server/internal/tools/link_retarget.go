@@ -22,9 +22,10 @@ type linkRetargetInput struct {
 }
 
 var linkRetarget = EditWith[linkRetargetInput, replacements]{
-	Name:  "link_retarget",
-	Doc:   "Point every link to one target at another, keeping display text. Mends what unresolved_links lists.",
-	Hints: Hints{Destructive: true, Idempotent: true},
+	Name:   "link_retarget",
+	Doc:    "Point every link to one target at another, keeping display text. Mends what unresolved_links lists.",
+	Hints:  Hints{Destructive: true, Idempotent: true},
+	Traits: Traits{Brief: true},
 	Plan: func(ctx context.Context, d *Draft, in linkRetargetInput) (result replacements, err error) {
 		from, to := linkParts(in.From), linkParts(in.To)
 		if from.Target == "" || to.Target+to.Subpath == "" {

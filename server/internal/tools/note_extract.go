@@ -22,7 +22,7 @@ var noteExtract = Edit[noteExtractInput]{
 	Name:   "note_extract",
 	Doc:    "Move a section or a range of lines to a new note, with its footnotes. Links to its headings and blocks follow.",
 	Hints:  Hints{Destructive: true},
-	Traits: Traits{Paths: []string{"to"}},
+	Traits: Traits{Paths: []string{"to"}, Brief: true},
 	Plan: func(ctx context.Context, d *Draft, in noteExtractInput) error {
 		source, err := d.Open(ctx, in.Path, vault.Note)
 		if err != nil {

@@ -20,7 +20,7 @@ var noteMerge = Edit[noteMergeInput]{
 	Name:   "note_merge",
 	Doc:    "Add a note's text and properties to another, point its links there, and put it in the trash.",
 	Hints:  Hints{Destructive: true},
-	Traits: Traits{Paths: []string{"into"}},
+	Traits: Traits{Paths: []string{"into"}, Brief: true},
 	Plan: func(ctx context.Context, d *Draft, in noteMergeInput) error {
 		if !d.MayUse(noteDelete.Name) {
 			return fault.Denied.Errorf("merging deletes a note, and this caller lacks %s; see preset and tools in the settings", noteDelete.Name)

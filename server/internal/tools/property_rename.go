@@ -26,9 +26,10 @@ type propertyRenameInput struct {
 }
 
 var propertyRename = EditWith[propertyRenameInput, replacements]{
-	Name:  "property_rename",
-	Doc:   "Rename a property in every note, and in the bases and queries that name it, as one change.",
-	Hints: Hints{Destructive: true},
+	Name:   "property_rename",
+	Doc:    "Rename a property in every note, and in the bases and queries that name it, as one change.",
+	Hints:  Hints{Destructive: true},
+	Traits: Traits{Brief: true},
 	Plan: func(ctx context.Context, d *Draft, in propertyRenameInput) (result replacements, err error) {
 		rename := relink.Property{From: strings.TrimSpace(in.From), To: strings.TrimSpace(in.To)}
 		if rename.From == "" || rename.To == "" || rename.From == rename.To || strings.ContainsFunc(rename.To, unicode.IsControl) {

@@ -1,13 +1,10 @@
 package tools
 
 import (
-	"bytes"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/diff"
-
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 )
 
@@ -36,15 +33,25 @@ type fileChange struct {
 
 const cutWarning = "changes or commands are cut to fit the result; the change itself is whole, and once it is made note_diff shows a note's full diff"
 
+// briefCommandBytes is the room for commands in a brief result. They hold the text that they write.
+const briefCommandBytes = 4000
+
+// report is what a tool has to say of its change, beside the outcome.
+type report struct {
+	action        string
+	dryRun, brief bool
+	extra         any
+}
+
 // changeReply reports a change within the size limit. It must not fail for
 // size, since the change has been made.
-func changeReply(c *Call, action string, dryRun bool, outcome *vault.Outcome, extra any) (Reply, error) {
-	extraJSON, err := encode(extra)
+func changeReply(c *Call, outcome *vault.Outcome, says report) (Reply, error) {
+	extraJSON, err := encode(says.extra)
 	if err != nil {
 		return Reply{}, err
 	}
 	result := changeResult{
-		Action: action, DryRun: dryRun, Vault: c.VaultName(), Backend: outcome.Backend,
+		Action: says.action, DryRun: says.dryRun, Vault: c.VaultName(), Backend: outcome.Backend,
 		Path: outcome.Path, Revision: outcome.Revision, ChangeID: outcome.ChangeID,
 		Changes: []fileChange{},
 	}
@@ -52,8 +59,12 @@ func changeReply(c *Call, action string, dryRun bool, outcome *vault.Outcome, ex
 	room := c.ResultBytes - sizeOf(result) - len(extraJSON) - framing
 	result.Warnings = leading(outcome.Warnings, room/4)
 	room -= sizeOf(result.Warnings)
-	room -= result.addChanges(outcome.Effects, room-min(sizeOf(leading(outcome.Commands, room)), room/2))
-	result.Commands = leading(outcome.Commands, room)
+	commands := outcome.Commands
+	if says.brief || slices.ContainsFunc(outcome.Effects, func(effect vault.Effect) bool { return effect.Restored }) {
+		commands = leading(commands, briefCommandBytes)
+	}
+	room -= result.addChanges(outcome.Effects, room-min(sizeOf(leading(commands, room)), room/2), says.brief)
+	result.Commands = leading(commands, room)
 	if result.TotalChanges > 0 || len(result.Commands) < len(outcome.Commands) {
 		result.TotalChanges = len(outcome.Effects)
 		result.Warnings = append(result.Warnings, cutWarning)
@@ -70,11 +81,11 @@ func changeReply(c *Call, action string, dryRun bool, outcome *vault.Outcome, ex
 }
 
 // addChanges adds the effects that fit in room, and returns the bytes used.
-func (r *changeResult) addChanges(effects []vault.Effect, room int) (used int) {
+func (r *changeResult) addChanges(effects []vault.Effect, room int, brief bool) (used int) {
 	for _, effect := range effects {
 		change := fileChange{Op: effect.Op, Path: effect.Path, From: effect.From}
 		left := room - used - sizeOf(change) - len(`,"diff":"",`)
-		printed := diffOf(effect, max(left, 0))
+		printed := diffOf(effect, max(left, 0), brief)
 		if change.Diff = clip(printed, left); change.Diff != printed || left < 0 {
 			r.TotalChanges = len(effects)
 			if len(r.Changes) > 0 || left < 0 {
@@ -88,36 +99,14 @@ func (r *changeResult) addChanges(effects []vault.Effect, room int) (used int) {
 	return used
 }
 
-// A file that goes or comes back whole is shown only this far: enough to know it by.
-const (
-	glimpseLines = 30
-	glimpseBytes = 2000
-)
-
 // diffOf returns an effect's diff, or a start of it that is over limit bytes.
-func diffOf(effect vault.Effect, limit int) string {
+// That of a file that goes or comes back whole is always abridged.
+func diffOf(effect vault.Effect, limit int, brief bool) string {
 	from, to := effect.DiffNames()
-	whole := effect.Before
-	if effect.Restored {
-		whole = effect.After
-	} else if effect.Op != "trash" && effect.Op != "delete" {
-		return diff.Unified(from, to, effect.Before, effect.After, limit)
+	if brief || effect.Restored || effect.Op == "trash" || effect.Op == "delete" {
+		return diff.Abridged(from, to, effect.Before, effect.After, limit)
 	}
-	lines, size := 0, 0
-	for line := range bytes.Lines(whole) {
-		if lines == glimpseLines || size+len(line) > glimpseBytes {
-			break
-		}
-		lines, size = lines+1, size+len(line)
-	}
-	printed := diff.Unified(from, to, effect.Before, effect.After, 2*glimpseBytes+len(from)+len(to))
-	if size == len(whole) {
-		return printed
-	}
-	const headerLines = 3
-	shown := strings.SplitAfterN(printed, "\n", headerLines+lines+1)
-	return strings.Join(shown[:min(headerLines+lines, len(shown))], "") +
-		fmt.Sprintf("\\ %d more lines (%d bytes) left out\n", diff.CountLines(whole[size:]), len(whole)-size)
+	return diff.Unified(from, to, effect.Before, effect.After, limit)
 }
 
 // leading returns, never as nil, the first items that together fit in room.

@@ -24,7 +24,7 @@ var taskMove = EditWith[taskMoveInput, taskPlace]{
 	Name:   "task_move",
 	Doc:    "Move a task with its children to another section or note, or a Kanban card to another lane. A complete lane checks it.",
 	Hints:  Hints{Destructive: true},
-	Traits: Traits{Paths: []string{"to"}},
+	Traits: Traits{Paths: []string{"to"}, Brief: true},
 	Plan: func(ctx context.Context, d *Draft, in taskMoveInput) (taskPlace, error) {
 		source, into, err := in.open(ctx, d)
 		if err != nil {

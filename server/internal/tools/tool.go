@@ -91,6 +91,7 @@ type Call struct {
 type Draft struct {
 	*vault.Draft
 	*Grant
+	brief bool // a Brief tool has joined
 }
 
 // Grant is what the settings allow one kind of caller.

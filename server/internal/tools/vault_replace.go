@@ -30,9 +30,10 @@ type vaultReplaceInput struct {
 }
 
 var vaultReplace = EditWith[vaultReplaceInput, replacements]{
-	Name:  "vault_replace",
-	Doc:   "Replace text in the bodies of all notes, as one change. Leaves properties and code alone, and keeps links working.",
-	Hints: Hints{Destructive: true},
+	Name:   "vault_replace",
+	Doc:    "Replace text in the bodies of all notes, as one change. Leaves properties and code alone, and keeps links working.",
+	Hints:  Hints{Destructive: true},
+	Traits: Traits{Brief: true},
 	Plan: func(ctx context.Context, d *Draft, in vaultReplaceInput) (result replacements, err error) {
 		pattern, err := newPattern(in.Find, in.Content, in.Regex)
 		if err != nil {
