@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"regexp"
 	"strings"
@@ -24,9 +25,10 @@ type recipe struct {
 	ctx    context.Context
 	client *client.Client
 	calls  [][]string // the whole match, the tool, its arguments
+	bytes  int        // of the results so far
 }
 
-func eachRecipe(t *testing.T, heading string, test func(r *recipe, v *vaulttest.Vault)) {
+func eachRecipe(t *testing.T, heading string, test func(r *recipe, v *vaulttest.Vault), more ...vaulttest.Files) {
 	t.Parallel()
 	page, err := os.ReadFile("../docs/recipes.md")
 	if err != nil {
@@ -42,6 +44,9 @@ func eachRecipe(t *testing.T, heading string, test func(r *recipe, v *vaulttest.
 		"Projects/Garden.md":       gardenNote,
 		"Templates/Week.md":        "---\ntags: [week]\n---\n# {{title}}\nFrom {{date:D MMMM}}\n",
 		".obsidian/templates.json": `{"folder": "Templates"}`,
+	}
+	for _, added := range more {
+		maps.Copy(files, added)
 	}
 	for n := 1; n <= 10; n++ {
 		files[fmt.Sprintf("Inbox/Idea %d.md", n)] = "---\nzip: 01234 # kept\n---\nAn idea.\n"
@@ -72,7 +77,9 @@ func (r *recipe) next(replacements ...string) vaulttest.Result {
 	if err != nil || result.IsError {
 		r.Fatalf("%s %s: %v %v", tool, arguments, result, err)
 	}
-	return vaulttest.NewResult(r, mcp.GetTextFromContent(result.Content[0]))
+	text := mcp.GetTextFromContent(result.Content[0])
+	r.bytes += len(text)
+	return vaulttest.NewResult(r, text)
 }
 
 func TestRecipeReviewOverdueTasks(t *testing.T) {
