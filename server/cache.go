@@ -13,8 +13,7 @@ import (
 
 // indexCache is where the settings have each vault keep its index.
 func (s *Server) indexCache() catalog.Cache {
-	readsPDFs := s.config.PDF.Enabled && len(s.options.PDFWorker) > 0
-	return catalog.Cache{Root: s.folders.cache, Off: !s.config.Index.Cache, Supplied: fmt.Sprint("pdf ", readsPDFs)}
+	return catalog.Cache{Root: s.folders.cache, Off: !s.config.Index.Cache, Supplied: fmt.Sprint("pdf ", s.readsPDFs())}
 }
 
 // checkCache says where the default vault's caches are, and how large.

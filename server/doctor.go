@@ -41,6 +41,7 @@ func (s *Server) Diagnose(ctx context.Context, live bool) []Check {
 		checks = append(checks, Check(check))
 		usable = usable && check.Status != doctor.Fail
 	}
+	checks = append(checks, checkEmbeddings(ctx, served.engines.Embeddings)...)
 	if !usable {
 		return checks // the journal would only fail for the same reason
 	}

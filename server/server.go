@@ -136,7 +136,7 @@ func (s *Server) Warm() {
 		defer s.running.RUnlock()
 		opened, err := s.vault(s.lifetime)
 		if err == nil {
-			err = opened.Index(s.lifetime)
+			err = opened.Warm(s.lifetime)
 		}
 		if err != nil && s.lifetime.Err() == nil {
 			s.options.Logger.Warn("the vault is not ready; each call will try again", "error", err)

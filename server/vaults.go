@@ -10,6 +10,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/catalog"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/derived"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 )
 
@@ -20,6 +21,7 @@ type servedVault struct {
 	registry *registry
 	options  vault.Options
 	cache    catalog.Cache
+	engines  derived.Engines
 
 	opening chan struct{} // held while looking for the vault
 	opened  atomic.Pointer[vault.Vault]
@@ -33,6 +35,10 @@ func (s *Server) addVaults() error {
 	folders := config.Vaults
 	if len(folders) == 0 {
 		folders = map[string]string{"": config.Vault}
+	}
+	engines, err := s.newEngines()
+	if err != nil {
+		return err
 	}
 	client := cli.New(cli.Options{Binary: config.Obsidian.Binary, Timeout: config.Obsidian.Timeout, LockDir: s.folders.locks})
 	for _, name := range slices.Sorted(maps.Keys(folders)) {
@@ -49,7 +55,7 @@ func (s *Server) addVaults() error {
 		}
 		s.vaults[name] = &servedVault{
 			name: name, registry: registry, opening: make(chan struct{}, 1), heirs: new(atomic.Int32),
-			cache: s.indexCache(),
+			cache: s.indexCache(), engines: engines,
 			options: vault.Options{
 				Named: folders[name], Backend: config.Backend, CLI: client,
 				Guard: registry.local.guard, Private: s.private,
@@ -84,6 +90,7 @@ func (v *servedVault) open(ctx context.Context) (*vault.Vault, error) {
 		return nil, err
 	}
 	opened.UseCache(v.cache)
+	opened.UseEngines(v.engines)
 	if v.name != "" {
 		opened.Name = v.name
 	}

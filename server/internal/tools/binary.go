@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -49,23 +50,38 @@ var fileReadBinaryMetadata = Read[fileInput, metadataResult]{
 	},
 }
 
+type attachmentReadInput struct {
+	Path string `json:"path"`
+	Page int    `json:"page,omitzero" min:"1" doc:"Of a PDF; default 1"`
+}
+
 type attachmentReadResult struct {
 	Path     string `json:"path"`
 	MIMEType string `json:"mimeType"`
 	Width    int    `json:"width"`
 	Height   int    `json:"height"`
 	// Scaled is set if the image sent is not the file itself.
-	Scaled bool `json:"scaled"`
+	Scaled     bool `json:"scaled"`
+	Page       int  `json:"page,omitzero"`
+	TotalPages int  `json:"totalPages,omitzero"`
 
 	image *Image
 }
 
 func (r attachmentReadResult) picture() *Image { return r.image }
 
-var attachmentRead = Read[fileInput, attachmentReadResult]{
+var attachmentRead = Read[attachmentReadInput, attachmentReadResult]{
 	Name: "attachment_read",
-	Doc:  "Look at an image of the vault (PNG, JPEG, GIF, WebP or BMP), scaled down to fit the result size limit.",
-	Run: func(ctx context.Context, c *Call, in fileInput) (attachmentReadResult, error) {
+	Doc:  "Look at an image of the vault (PNG, JPEG, GIF, WebP or BMP) or a PDF's page, scaled down to fit the result size limit.",
+	Run: func(ctx context.Context, c *Call, in attachmentReadInput) (attachmentReadResult, error) {
+		switch file, linked, err := namedPDF(ctx, c, in.Path); {
+		case err != nil:
+			return attachmentReadResult{}, err
+		case file != nil:
+			return drawPage(ctx, file, cmp.Or(in.Page, linked, 1), imageRoom(c, file.Path))
+		case in.Page > 1:
+			return attachmentReadResult{}, fault.InvalidArgument.Errorf("page goes with the path of a PDF; leave it out for an image")
+		}
 		found, err := c.Find(ctx, in.Path, vault.AnyFile, store.Want{Bytes: imageBytes})
 		if err != nil {
 			return attachmentReadResult{}, err
@@ -73,14 +89,23 @@ var attachmentRead = Read[fileInput, attachmentReadResult]{
 		if found.Size > imageBytes {
 			return attachmentReadResult{}, fault.TooLarge.Errorf("%q is over %d bytes; file_read_binary_metadata describes it", found.Path, imageBytes)
 		}
-		const framing = 250
-		fitted, err := media.Fit(found.Data, (c.ResultBytes-sizeOf(found.Path)-framing)/4*3) // it travels as base64
+		fitted, err := media.Fit(found.Data, imageRoom(c, found.Path))
 		if err != nil {
 			return attachmentReadResult{}, fault.InvalidArgument.Errorf("%q cannot be shown: %w; file_read_binary_metadata describes any file", found.Path, err)
 		}
-		return attachmentReadResult{
-			Path: found.Path, MIMEType: fitted.Type, Width: fitted.Width, Height: fitted.Height, Scaled: fitted.Scaled,
-			image: &Image{MIMEType: fitted.Type, Data: fitted.Data},
-		}, nil
+		return shownImage(found.Path, fitted), nil
 	},
+}
+
+// imageRoom returns the bytes that an image may have, given that it travels as base64.
+func imageRoom(c *Call, path string) int {
+	const framing = 280
+	return (c.ResultBytes - sizeOf(path) - framing) / 4 * 3
+}
+
+func shownImage(path string, fitted media.Fitted) attachmentReadResult {
+	return attachmentReadResult{
+		Path: path, MIMEType: fitted.Type, Width: fitted.Width, Height: fitted.Height, Scaled: fitted.Scaled,
+		image: &Image{MIMEType: fitted.Type, Data: fitted.Data},
+	}
 }

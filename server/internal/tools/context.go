@@ -46,14 +46,14 @@ var vaultContext = Read[vaultContextInput, vaultContextResult]{
 		maxChars, frame := cmp.Or(in.MaxChars, contextChars), 0
 		budget := search.Budget{Chars: maxChars, Bytes: c.ResultBytes, Encode: encodeExcerpt}
 		budget.Frame = func(remarks search.Remarks) int {
-			result = frameContext(remarks, slices.Concat(skipped, notices), min(maxChars, c.ResultBytes)/4)
+			result = frameContext(remarks, slices.Concat(skipped, notices, c.Follow(remarks)), min(maxChars, c.ResultBytes)/4)
 			frame = sizeOf(result)
 			return frame
 		}
 		var found search.Passages
-		_, err = timedQuery(ctx, c, func(ctx context.Context, v *index.View) (err error) {
+		_, err = searchQuery(ctx, c, func(ctx context.Context, v *index.View) (_ search.Remarks, total int, err error) {
 			found, err = search.BestPassages(ctx, v, request, budget)
-			return err
+			return found.Remarks, found.Notes, err
 		})
 		result.Excerpts, result.Total, result.Partial = append(result.Excerpts, found.Passages...), found.Notes, found.Partial
 		const advice = "no matching line fits; raise maxChars or use vault_search"

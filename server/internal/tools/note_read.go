@@ -23,9 +23,10 @@ type noteReadInput struct {
 	Block     string `json:"block,omitzero" doc:"Only the block with this id"`
 	StartLine int    `json:"startLine,omitzero" min:"1"`
 	EndLine   int    `json:"endLine,omitzero" min:"1"`
-	Outline   bool   `json:"outline,omitzero" doc:"Headings instead of text"`
-	Render    bool   `json:"render,omitzero" doc:"As a reader sees it: embeds and queries expanded"`
-	Cursor    string `json:"cursor,omitzero" doc:"The last nextCursor"`
+	PageRange
+	Outline bool   `json:"outline,omitzero" doc:"Headings instead of text"`
+	Render  bool   `json:"render,omitzero" doc:"As a reader sees it: embeds and queries expanded"`
+	Cursor  string `json:"cursor,omitzero" doc:"The last nextCursor"`
 
 	rendering *rendering
 }
@@ -42,6 +43,7 @@ type noteReadResult struct {
 	Headings   []outlineHeading    `json:"headings,omitzero"`
 	manyNotes
 	renderMark
+	PagesRead
 	NextCursor string   `json:"nextCursor,omitzero"`
 	Warnings   []string `json:"warnings,omitzero"`
 }
@@ -54,9 +56,12 @@ type outlineHeading struct {
 
 var noteRead = Read[noteReadInput, noteReadResult]{
 	Name:   "note_read",
-	Doc:    "Read a note or .base, or several, or one heading, block or line range of it, with its properties and revision. Long text continues by nextCursor.",
+	Doc:    "Read a note, .base or PDF, or several notes, or one heading, block or line range of it, with its properties and revision. Long text continues by nextCursor.",
 	Traits: Traits{Presets: Full | SafeLocal | ReadOnly, Paths: []string{"paths"}},
 	Run: func(ctx context.Context, c *Call, in noteReadInput) (noteReadResult, error) {
+		if result, isPDF, err := in.readPDF(ctx, c); isPDF {
+			return result, err
+		}
 		if count(in.Heading != "", in.Block != "", in.StartLine+in.EndLine > 0, in.Outline) > 1 {
 			return noteReadResult{}, fault.InvalidArgument.Errorf("give only one of heading, block, startLine with endLine, and outline")
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 )
 
 const mostPaths = 100
@@ -111,6 +112,10 @@ func (in noteReadInput) readAmongMany(ctx context.Context, c *Call, name, cursor
 	one := in
 	one.Path, one.Paths, one.Date, one.Until, one.Period, one.Cursor = name, nil, "", "", "", cursor
 	text, err := one.read(ctx, c)
+	if fault.Is(err, fault.InvalidArgument) && format.Extension(name) == format.PDF {
+		part.Warnings = []string{fmt.Sprintf("%q: it is left out, since a PDF is read by itself, with path", clip(name, 200))}
+		return part, nil
+	}
 	if fault.Is(err, fault.NotFound) {
 		part.Missing = []string{name}
 		return part, nil

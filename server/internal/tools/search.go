@@ -68,17 +68,17 @@ var vaultSearch = Read[vaultSearchInput, vaultSearchResult]{
 			found         search.Results
 			hits, related []searchHit
 		)
-		warnings, err := timedQuery(ctx, c, func(ctx context.Context, v *index.View) (err error) {
+		warnings, err := searchQuery(ctx, c, func(ctx context.Context, v *index.View) (_ search.Remarks, total int, err error) {
 			found, err = search.Run(ctx, v, request)
 			hits, related = in.describe(v, found.Hits), in.describe(v, found.Related)
-			return err
+			return found.Remarks, found.Total, err
 		})
 		result.Partial, result.Corrected = found.Partial, shortened(found.Corrected, c.ResultBytes/8)
 		if related = leading(related, c.ResultBytes/4); len(related) > 0 {
 			result.Related = related
 		}
 		rest := c.less(sizeOf(result.Related) + sizeOf(result.Corrected))
-		result.Results, result.Page = paginateFetched(rest, window, hits, found.Total, append(warnings, notices...))
+		result.Results, result.Page = paginateFetched(rest, window, hits, found.Total, slices.Concat(warnings, notices, c.Follow(found.Remarks)))
 		return result, err
 	},
 }
@@ -124,16 +124,40 @@ func parseQuery(text string, caseSensitive bool) (*search.Query, error) {
 	return query, nil
 }
 
-// placeSearch confines a search to a folder, less the vault's excluded files.
+// placeSearch confines a search to a folder, less the vault's excluded files, and gives it a meaning if it can use one.
 func placeSearch(ctx context.Context, c *Call, request *search.Search, folder string) (warnings []string, err error) {
 	if request.Folder, err = c.Folder(ctx, folder); err != nil {
 		return nil, err
 	}
 	request.Excluded, err = c.ExcludedFiles(ctx)
 	if fault.Is(err, fault.Conflict) {
-		return []string{"excluded files were searched too: " + fault.From(err).Cause.Error()}, nil
+		warnings = []string{"excluded files were searched too: " + fault.From(err).Cause.Error()}
+	} else if err != nil {
+		return nil, err
 	}
-	return nil, err
+	if request.Query.IsPlain() && (request.Mode == search.Best || request.WantsRelated()) {
+		var failure []string
+		request.Meaning, failure = c.Meaning(ctx, request.Query.Text())
+		warnings = append(warnings, failure...)
+	}
+	return warnings, nil
+}
+
+// searchQuery is timedQuery for a search, which it repeats if that found nothing and more PDFs have since been read.
+func searchQuery(ctx context.Context, c *Call, find func(context.Context, *index.View) (search.Remarks, int, error)) ([]string, error) {
+	var (
+		remarks search.Remarks
+		total   int
+	)
+	read := func(ctx context.Context, v *index.View) (err error) {
+		remarks, total, err = find(ctx, v)
+		return err
+	}
+	warnings, err := timedQuery(ctx, c, read)
+	if err == nil && total == 0 && c.AwaitPDFs(ctx, remarks.PDFGaps) {
+		return timedQuery(ctx, c, read)
+	}
+	return warnings, err
 }
 
 // timedQuery is Query for work whose cost the caller's query decides.

@@ -63,6 +63,7 @@ func (p *pending) commit(ctx context.Context, held *journal.Held) error {
 	}
 	p.outcome.ChangeID = entry.ID
 	vault.catalog.Record(writesOf(p.changes))
+	p.eraseFromCache()
 	if len(entry.Folders.Removed)+len(entry.Folders.Respelt) > 0 {
 		vault.catalog.Distrust()
 	}

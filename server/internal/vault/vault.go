@@ -25,6 +25,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/budget"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/catalog"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/derived"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/route"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/settings"
@@ -65,6 +66,7 @@ type Vault struct {
 	private []string // those of options.Private that lie in the vault, from its root
 	routes  *route.Routes
 	catalog *catalog.Catalog
+	extras  derived.Set // PDF text and vectors
 	journal *journal.Journal
 	lock    *journal.Lock
 	watch   *store.Watch

@@ -14,7 +14,6 @@ package derived
 import (
 	"context"
 	"log/slog"
-	"path/filepath"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/embeddings"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
@@ -34,7 +33,7 @@ type Set struct {
 	PDFs    *PDFs
 	Vectors *Vectors
 
-	cacheDir string
+	caches string // the folder of all the vault's caches, or ""
 }
 
 // source is the vault as the jobs see it.
@@ -44,15 +43,14 @@ type source struct {
 	logger  *slog.Logger
 }
 
-// New starts nothing, and touches no file. cacheDir is the catalog's, beside
-// which lie the same vault's caches under other settings; "" keeps nothing.
-func New(engines Engines, files *catalog.Catalog, reader store.Store, cacheDir string, logger *slog.Logger) *Set {
-	s, from := &Set{cacheDir: cacheDir}, source{files, files.Scope(nil), logger}
+// New starts nothing, and touches no file.
+func New(engines Engines, files *catalog.Catalog, reader store.Store, logger *slog.Logger) Set {
+	s, from := Set{caches: string(files.Caches())}, source{files, files.Scope(nil), logger}
 	if engines.Embeddings != nil {
-		s.Vectors = newVectors(from, engines.Embeddings, s.cacheDir)
+		s.Vectors = newVectors(from, engines.Embeddings, files.CacheDir())
 	}
 	if engines.PDF.Command != nil {
-		s.PDFs = newPDFs(from, engines.PDF, reader, s.cacheDir)
+		s.PDFs = newPDFs(from, engines.PDF, reader, files.CacheDir())
 		if s.Vectors != nil {
 			s.PDFs.supplied = s.Vectors.Wake
 		}
@@ -70,10 +68,10 @@ func (s *Set) Wake() {
 	}
 }
 
-// Rest stops the jobs and ends the PDF workers. Whatever needs them next starts them again.
-func (s *Set) Rest() {
+// Stop ends the jobs and the PDF workers.
+func (s *Set) Stop() {
 	if s.PDFs != nil {
-		s.PDFs.rest()
+		s.PDFs.close()
 	}
 	if s.Vectors != nil {
 		s.Vectors.stop()
@@ -82,10 +80,10 @@ func (s *Set) Rest() {
 
 // Erase removes what was derived from a file, under whichever settings.
 func (s *Set) Erase(path, hash string) error {
-	if s.cacheDir == "" {
+	if s.caches == "" {
 		return nil
 	}
-	return erase(filepath.Dir(s.cacheDir), path, hash)
+	return erase(s.caches, path, hash)
 }
 
 // files lists the files of the index that wanted picks.

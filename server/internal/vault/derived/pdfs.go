@@ -198,7 +198,7 @@ func (p *PDFs) shelved(ctx context.Context, reader *pdf.Reader, path, hash strin
 	return pdf.Text(text), nil
 }
 
-func (p *PDFs) rest() {
+func (p *PDFs) close() {
 	p.stop()
 	p.mu.Lock()
 	var stopped []*extraction
