@@ -123,6 +123,9 @@ func (d *Draft) prepare(ctx context.Context, plan func(*Draft) error) (*pending,
 			return nil, err
 		}
 	}
+	if err := d.checkScripts(ctx); err != nil {
+		return nil, err
+	}
 	changes, ordered, err := steps.Order(d.changes(), d.folders)
 	if err != nil {
 		return nil, err

@@ -59,6 +59,11 @@ func (d *Draft) addedScripts(ctx context.Context, file *File) ([]scripts.Script,
 		return nil, nil
 	}
 	wasSameKind := format.Extension(file.origin.Path) == kind && !journal.InTrash(file.origin.Path)
+	if wasSameKind && file.hash() == file.origin.Hash { // it only moves, which matters to Templater alone
+		if enabled, err := d.Enabled(ctx, settings.TemplaterID); !enabled {
+			return nil, err
+		}
+	}
 	if !file.loaded && d.undoes == "" {
 		if _, err := d.describe(ctx, file, d.wantImage()); err != nil {
 			return nil, explain(err, file.path)
@@ -68,7 +73,7 @@ func (d *Draft) addedScripts(ctx context.Context, file *File) ([]scripts.Script,
 		}
 	}
 	find := scripts.Syntax{}.Find
-	if strict || bytes.Count(file.data, []byte("```")) > bytes.Count(file.origin.Data, []byte("```")) {
+	if strict || codeMarks(file.data) > codeMarks(file.origin.Data) { // a plain append reads no settings
 		dataview, err := d.Dataview(ctx)
 		if err != nil {
 			return nil, err
@@ -89,6 +94,10 @@ func (d *Draft) addedScripts(ctx context.Context, file *File) ([]scripts.Script,
 	}
 	// The app may take a moved note for a new one, whose tags Templater runs.
 	return d.wouldRun(ctx, false, slices.DeleteFunc(after, func(script scripts.Script) bool { return script.Runner != scripts.Templater }))
+}
+
+func codeMarks(data []byte) int {
+	return bytes.Count(data, []byte("`")) + bytes.Count(data, []byte("~~~"))
 }
 
 // wouldRun drops Templater's tags where it is off, since other languages have
