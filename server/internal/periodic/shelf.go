@@ -183,15 +183,17 @@ func (s *Shelf) tellsApart(day time.Time, key func(time.Time) string) bool {
 	return !slices.ContainsFunc(others, func(other time.Time) bool { return key(other) == key(day) })
 }
 
-// Between returns the notes that exist for the periods from one day's to another's, in order.
-func (s *Shelf) Between(from, until time.Time) (notes []string) {
+// Between returns the notes that exist for the periods from one day's to another's,
+// in order, and those that are only alike for a period that has none.
+func (s *Shelf) Between(from, until time.Time) (notes, alike []string) {
 	end := s.Locale.EndOf(until, moment.Day)
 	for day := from; !day.After(end); day = s.Next(day) {
-		if match := s.Find(day); match.Exists && (len(notes) == 0 || notes[len(notes)-1] != match.Path) {
+		match := s.Find(day)
+		if alike = append(alike, match.Alike...); match.Exists {
 			notes = append(notes, match.Path)
 		}
 	}
-	return notes
+	return slices.Compact(notes), slices.Compact(alike)
 }
 
 func digits(name string) string {

@@ -50,24 +50,24 @@ func (r noteReadResult) MarshalJSON() ([]byte, error) {
 }
 
 // names returns the notes that a call for many asks for.
-func (in noteReadInput) names(ctx context.Context, c *Call) ([]string, error) {
+func (in noteReadInput) names(ctx context.Context, c *Call) (names, warnings []string, err error) {
 	switch {
 	case in.Path != "" || (in.Paths == nil) == (in.Date == "") || in.Paths != nil && in.Until+in.Period != "":
-		return nil, fault.InvalidArgument.Errorf(`give one of "path", "paths", and "date" with or without "until"`)
+		return nil, nil, fault.InvalidArgument.Errorf(`give one of "path", "paths", and "date" with or without "until"`)
 	case in.Paths == nil:
 		return in.between(ctx, c, in.Date, in.Until)
 	case len(in.Paths) == 0:
-		return nil, fault.InvalidArgument.Errorf("paths is empty; list at least one note")
+		return nil, nil, fault.InvalidArgument.Errorf("paths is empty; list at least one note")
 	case len(in.Paths) > mostPaths:
-		return nil, fault.TooLarge.Errorf("%d paths are over the limit of %d; split the call", len(in.Paths), mostPaths)
+		return nil, nil, fault.TooLarge.Errorf("%d paths are over the limit of %d; split the call", len(in.Paths), mostPaths)
 	}
-	return in.Paths, nil
+	return in.Paths, nil, nil
 }
 
 // readMany reads each note as a call for it alone would, until the result is
 // full. A note is split only if it is too long for a result of its own.
 func (in noteReadInput) readMany(ctx context.Context, c *Call) (result noteReadResult, err error) {
-	names, err := in.names(ctx, c)
+	names, warnings, err := in.names(ctx, c)
 	if err != nil {
 		return result, err
 	}
@@ -81,7 +81,7 @@ func (in noteReadInput) readMany(ctx context.Context, c *Call) (result noteReadR
 	if in.Render {
 		result.renderMark = renderMark{true, renderNotice}
 	}
-	result.Warnings = leading(c.SettingsWarnings(), c.ResultBytes/8)
+	result.Warnings = leading(append(warnings, c.SettingsWarnings()...), c.ResultBytes/8)
 	room := c.ResultBytes - sizeOf(result) - framing
 	grant := *c.Grant
 	grant.ResultBytes = room - room/8 // the rest is for its warnings, which gain its path

@@ -24,7 +24,7 @@ func TestReadingManyNotes(t *testing.T) {
 			Want("notes.*.path", "Log/2027-01-03.md", "Log/2027-01-04.md", "Log/2027-01-09.md")
 		wantWarning(v, v.Call("note_read", `{"date":"2027-01-03","until":"2027-01-09","heading":"Done"}`).
 			Want("notes.*.content", "sun\n", "sat\n"), "2027-01-04")
-		v.Call("note_read", `{"date":"2026-01-03","until":"2026-01-09"}`).Want("notes", "[]")
+		wantWarning(v, v.Call("note_read", `{"date":"2026-01-03","until":"2026-01-09"}`).Want("notes", "[]"), "Log/2026-01-03.md")
 		v.Call("note_read", `{"path":"[[Books.base]]","startLine":2,"endLine":2}`).Want("content", "views: []\n").Want("properties", "{}")
 
 		v.Fail("note_read", `{"paths":["Private/P"]}`, "denied")
@@ -33,6 +33,17 @@ func TestReadingManyNotes(t *testing.T) {
 		v.Fail("note_read", `{"until":"2027-01-09"}`, "invalid_argument", `"date"`)
 		v.Fail("note_read", vaulttest.Args{"paths": slices.Repeat([]string{"a"}, 101)}, "too_large", "100")
 	}, func(c *server.Config) { c.Paths.Deny = []string{"Private"} })
+}
+
+func TestARangeSaysWhichDatedNotesLieElsewhere(t *testing.T) {
+	t.Parallel()
+	vaulttest.Each(t, vaulttest.Files{"Daily/2027-01-04.md": "", "Daily/2027-01-05.md": "", "2027-01-06.md": ""}, func(t *testing.T, v *vaulttest.Vault) {
+		wantWarning(v, v.Call("note_read", `{"date":"2027-01-01","until":"2027-01-05"}`).
+			Want("notes.*.path", "Daily/2027-01-04.md", "Daily/2027-01-05.md"), "there is none in that range")
+		wantWarning(v, v.Call("note_read", `{"date":"2027-01-05","until":"2027-01-09"}`).
+			Want("notes.*.path", "2027-01-06.md"), `leaves out "Daily/2027-01-05.md"`)
+		v.Fail("note_read", `{"date":"2027-01-05"}`, "not_found", "Daily/2027-01-05.md", "name the folder")
+	})
 }
 
 func TestManyNotesContinueByCursorWithNothingLost(t *testing.T) {

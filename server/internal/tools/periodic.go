@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strconv"
+	"path"
 	"strings"
 	"time"
 
@@ -100,11 +100,11 @@ func describeMatch(shelf *periodic.Shelf, match periodic.Match, expected string)
 			shelf.Adjective(), shelf.Locale.Name, match.Path, expected, advice))
 	}
 	if len(match.Alike) > 0 {
-		quoted := make([]string, len(match.Alike))
-		for i, path := range match.Alike {
-			quoted[i] = strconv.Quote(path)
+		remedy := advice
+		if path.Base(match.Alike[0]) == path.Base(match.Path) {
+			remedy = "if that is where these notes belong, name the folder in Obsidian's settings for them"
 		}
-		warnings = append(warnings, fmt.Sprintf("%s may be meant for the same %s as %q; %s", text.Some(quoted), shelf.Period, match.Path, advice))
+		warnings = append(warnings, fmt.Sprintf("%s may be meant for the same %s as %q; %s", text.SomeQuoted(match.Alike), shelf.Period, match.Path, remedy))
 	}
 	return warnings
 }
@@ -165,29 +165,45 @@ func (p Periodic) read(ctx context.Context, c *Call, date string) (vault.Text, e
 	return note, err
 }
 
-// between returns the notes that exist for the periods from one date's to another's, in order.
-func (p Periodic) between(ctx context.Context, c *Call, date, until string) ([]string, error) {
-	const mostYears = 100
-	first, err := ParseDay(date)
+// between returns the notes that exist for the periods from one date's to
+// another's, in order. If there are none, those that are alike stand in.
+func (p Periodic) between(ctx context.Context, c *Call, date, until string) (notes, warnings []string, err error) {
+	first, last, err := parseRange(date, until)
 	if err != nil {
-		return nil, err
-	}
-	last, err := ParseDay(until)
-	switch {
-	case err != nil:
-		return nil, err
-	case last.Format(time.DateOnly) < first.Format(time.DateOnly):
-		return nil, fault.InvalidArgument.Errorf("until, %s, is before date, %s; swap them", last.Format(time.DateOnly), first.Format(time.DateOnly))
-	case last.Year()-first.Year() > mostYears:
-		return nil, fault.InvalidArgument.Errorf("date and until are over %d years apart; give a shorter range", mostYears)
+		return nil, nil, err
 	}
 	series, err := c.Periodic(ctx, p.unit())
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	paths, err := c.AllPaths(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return series.Among(paths).Between(first, last), nil
+	notes, alike := series.Among(paths).Between(first, last)
+	usual := fmt.Sprintf("by the vault's settings a %s note is named like %q", series.Adjective(), series.Path(first))
+	switch {
+	case len(notes) == 0 && len(alike) == 0:
+		return nil, []string{"there is no note in that range; " + usual}, nil
+	case len(notes) == 0:
+		return alike, []string{usual + "; there is none in that range, so these are the notes that are named for those dates"}, nil
+	case len(alike) > 0:
+		return notes, []string{fmt.Sprintf("%s, so this leaves out %s, which paths can read", usual, text.SomeQuoted(alike))}, nil
+	}
+	return notes, nil, nil
+}
+
+func parseRange(date, until string) (first, last time.Time, err error) {
+	const mostYears = 100
+	if first, err = ParseDay(date); err != nil {
+		return first, last, err
+	}
+	switch last, err = ParseDay(until); {
+	case err != nil:
+	case last.Format(time.DateOnly) < first.Format(time.DateOnly):
+		err = fault.InvalidArgument.Errorf("until, %s, is before date, %s; swap them", last.Format(time.DateOnly), first.Format(time.DateOnly))
+	case last.Year()-first.Year() > mostYears:
+		err = fault.InvalidArgument.Errorf("date and until are over %d years apart; give a shorter range", mostYears)
+	}
+	return first, last, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -153,10 +152,7 @@ func findTemplate(ctx context.Context, d *Draft, name string) (string, error) {
 	case 1:
 		return fits[0], nil
 	}
-	for i, fit := range fits {
-		fits[i] = strconv.Quote(fit)
-	}
-	return "", fault.Ambiguous.Errorf("the template %q could be %s; give the path of one", name, text.Some(fits))
+	return "", fault.Ambiguous.Errorf("the template %q could be %s; give the path of one", name, text.SomeQuoted(fits))
 }
 
 // endingIn returns the paths that end in name: those within folders if there are any, else name itself, else all.
