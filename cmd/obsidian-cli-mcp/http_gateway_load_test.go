@@ -190,32 +190,30 @@ func TestAGatewayUnderLoadLosesAndLeaksNothing(t *testing.T) {
 // Beside the checks of both, it fails if the gateway answers a tenth fewer calls.
 func BenchmarkHTTPGateway(b *testing.B) {
 	for b.Loop() {
-		plain := float64(plainLoad(b, *loadDuration, *loadBaseline)) / loadDuration.Seconds()
+		plain := plainLoad(b, *loadDuration, *loadBaseline)
 
 		g, unpaced := startGateway(b, loadNotes), make(chan time.Time)
 		close(unpaced)
-		began, rate := time.Now(), 0.0
+		began, calls, took := time.Now(), 0, time.Duration(0)
 		var watching sync.WaitGroup
 		watching.Go(func() { watchMemory(b, g.httpProcess, *loadDuration) })
 		tick := time.Tick(2 * time.Second)
 		reloads := g.run(unpaced, func(int) bool {
 			<-tick
 			g.mu.Lock()
-			rate = float64(g.calls) / time.Since(began).Seconds()
+			calls, took = g.calls, time.Since(began)
 			g.mu.Unlock()
-			if time.Since(began) < *loadDuration {
+			if took < *loadDuration {
 				return true
 			}
 			watching.Wait()
 			return false
 		})
-		b.Logf("%.0f calls a second, against %.0f under the plain load", rate, plain)
-		b.ReportMetric(plain, "plain-calls/s")
-		b.ReportMetric(rate, "gateway-calls/s")
+		own := throughputOf(g.httpProcess, calls, took)
+		plain.report(b, "plain-")
+		own.report(b, "gateway-")
 		b.ReportMetric(float64(reloads), "reloads")
 		b.ReportMetric(float64(g.approvals), "approvals")
-		if rate < 0.9*plain {
-			b.Error("the gateway is over a tenth slower")
-		}
+		own.mustMatch(b, plain)
 	}
 }

@@ -19,7 +19,7 @@ const (
 
 var (
 	loadDuration = flag.Duration("load.time", time.Minute, "how long each load runs")
-	loadBaseline = flag.String("load.baseline", "", "another build of the program, for the plain load that the gateway is compared with")
+	loadBaseline = flag.String("load.baseline", "", "another build of the program, whose plain load this one's loads are compared with")
 )
 
 // loadClient is one connection's share of the load.
@@ -66,15 +66,41 @@ func writeLoadVault(site *httpSite, folder, mark string, notes int) {
 }
 
 // BenchmarkHTTPLoad fails on a failed call, a lost or repeated write, a
-// missing audit line, or memory that keeps growing.
+// missing audit line, or memory that keeps growing. With -load.baseline it also
+// fails if this build answers a tenth fewer calls than that one.
 func BenchmarkHTTPLoad(b *testing.B) {
 	for b.Loop() {
-		plainLoad(b, *loadDuration, "")
+		var baseline throughput
+		if *loadBaseline != "" {
+			baseline = plainLoad(b, *loadDuration, *loadBaseline)
+			baseline.report(b, "baseline-")
+		}
+		own := plainLoad(b, *loadDuration, "")
+		own.report(b, "")
+		own.mustMatch(b, baseline)
+	}
+}
+
+// throughput is calls a second, and the server's processor time for each in microseconds.
+type throughput struct{ rate, cpu float64 }
+
+func throughputOf(p *httpProcess, calls int, duration time.Duration) throughput {
+	return throughput{float64(calls) / duration.Seconds(), float64(p.cpu.Microseconds()) / float64(calls)}
+}
+
+func (t throughput) report(b *testing.B, prefix string) {
+	b.ReportMetric(t.rate, prefix+"calls/s")
+	b.ReportMetric(t.cpu, prefix+"cpu-us/call")
+}
+
+func (t throughput) mustMatch(b *testing.B, other throughput) {
+	if t.rate < 0.9*other.rate {
+		b.Errorf("over a tenth slower: %.0f calls a second at %.0f µs each, against %.0f at %.0f", t.rate, t.cpu, other.rate, other.cpu)
 	}
 }
 
 // plainLoad has two callers work on one vault, served by this program or another build of it.
-func plainLoad(b *testing.B, duration time.Duration, build string) (calls int) {
+func plainLoad(b *testing.B, duration time.Duration, build string) throughput {
 	site := newHTTPSite(b, twoTokens+ampleRate)
 	site.build = build
 	writeLoadVault(site, "vault", "vault", loadNotes)
@@ -87,7 +113,7 @@ func plainLoad(b *testing.B, duration time.Duration, build string) (calls int) {
 	}
 	watchMemory(b, p, duration)
 	running.Wait()
-	return checkLoad(b, p, clients)
+	return throughputOf(p, checkLoad(b, p, clients), duration)
 }
 
 func watchMemory(b *testing.B, p *httpProcess, duration time.Duration) {

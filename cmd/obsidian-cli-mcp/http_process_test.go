@@ -16,6 +16,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/auth"
 )
@@ -74,6 +75,8 @@ type httpProcess struct {
 	client  *http.Client
 	// stop sends SIGTERM, and returns all that the process printed.
 	stop func() string
+	// cpu is the processor time that it took, once it has stopped.
+	cpu time.Duration
 	// reloads has a line for each attempt to reload.
 	reloads chan string
 }
@@ -114,6 +117,7 @@ func (s *httpSite) start(env ...string) *httpProcess {
 		if err := command.Wait(); err != nil {
 			s.t.Errorf("the server ended with %v:\n%s", err, &log)
 		}
+		p.cpu = command.ProcessState.UserTime() + command.ProcessState.SystemTime()
 		return log.String()
 	})
 	s.t.Cleanup(func() { p.stop() })
