@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/tools"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/progress"
 )
@@ -77,6 +78,9 @@ func (s *Server) undo(ctx context.Context, in tools.UndoInput) (json.RawMessage,
 			}
 		}
 		reply, err = s.run(ctx, w, tool, arguments)
+		if w.byOwner && w.vault != nil && len(s.vaults) > 1 && fault.Is(err, fault.NotFound) {
+			return fault.NotFound.Errorf("%w. This is the vault %q; name another with --vault", fault.From(err).Cause, w.vault.name)
+		}
 		return err
 	})
 	return reply.JSON, err

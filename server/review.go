@@ -46,6 +46,8 @@ type Review struct {
 	TotalFiles int      `json:"totalFiles"`
 	State      string   `json:"state"`
 	ChangeID   string   `json:"changeId,omitzero"`
+	// Permanent is set if it holds a hard delete, and so can never be undone.
+	Permanent bool `json:"permanent,omitzero"`
 	// Reason says why it is stale.
 	Reason string `json:"reason,omitzero"`
 	Origin Origin `json:"-"`
@@ -72,7 +74,7 @@ func reviewOf(item *review.Item) Review {
 		ID: item.ID, Time: item.Time, Vault: item.Vault, Root: item.Root, Tool: item.Tool,
 		Caller: item.Caller.Name, Transport: item.Caller.Transport,
 		Files: item.Files, TotalFiles: item.TotalFiles, State: item.State, ChangeID: item.ChangeID, Reason: item.Reason,
-		Origin: Origin(item.Origin),
+		Permanent: item.Permanent, Origin: Origin(item.Origin),
 	}
 }
 
@@ -99,6 +101,11 @@ func (s *Server) Reviews(ctx context.Context, onlyDefault bool) ([]Review, error
 		if served.options.Named == "" || onlyDefault && name != s.registry.local.vaults.usual {
 			continue
 		}
+		// The name that a list of these gives needs neither Obsidian nor the settings that gave it.
+		if roots := rootsCalled(served.options.Named, items); roots != nil {
+			folders = append(folders, roots...)
+			continue
+		}
 		folder, err := served.folder(ctx)
 		if err != nil {
 			return nil, err
@@ -116,6 +123,15 @@ func (s *Server) Reviews(ctx context.Context, onlyDefault bool) ([]Review, error
 		}
 	}
 	return reviews, nil
+}
+
+func rootsCalled(name string, items []*review.Item) (roots []string) {
+	for _, item := range items {
+		if item.Vault == name && !slices.Contains(roots, item.Root) {
+			roots = append(roots, item.Root)
+		}
+	}
+	return roots
 }
 
 // folder returns where the vault is. If the settings give a path, it may be away.

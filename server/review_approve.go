@@ -34,7 +34,7 @@ func (s *Server) Approve(ctx context.Context, id string) (_ Review, decided bool
 	}
 	var warnings []string
 	err = s.serve(s.asCommand(policy.WithCaller(ctx, caller)), item.Tool, slices.Clone(item.Files), func(ctx context.Context, w *work) error {
-		w.record.ReviewID, w.approval = item.ID, s.queue.Approve(item, proposal)
+		w.record.Vault, w.record.ReviewID, w.approval = served.name, item.ID, s.queue.Approve(item, proposal)
 		refusal, err := fault.Denied.Errorf("%s is no longer among the callers in the settings", caller.Name), error(nil)
 		if admitted {
 			warnings, refusal, err = s.replay(ctx, w, served.name, proposal)

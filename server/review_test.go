@@ -122,6 +122,7 @@ func TestApprovalMakesOnlyTheEditsShown(t *testing.T) {
 		"frontmatter made meanwhile": {"note_set_frontmatter", `"properties":{"b":2}`, "---\na: 1\n---\n" + plan, "---\na: 1\nb: 2\n---\n" + plan},
 
 		"its line was edited":        {"note_replace", `"find":"weed","content":"hoe"`, edit("weed", "weed twice"), ""},
+		"another line is now last":   {"note_append", `"content":"!","inline":true`, plan + "\nmine", ""},
 		"its text has gone":          {"note_replace", `"find":"weed","content":"hoe"`, edit("weed", "dig"), ""},
 		"one more match":             {"note_replace", `"find":"water","all":true,"content":"x"`, plan + "\nwater", ""},
 		"a range that slipped":       {"note_replace_range", `"startLine":5,"endLine":5,"content":"x"`, "new\n" + plan, ""},
@@ -146,6 +147,29 @@ func TestApprovalMakesOnlyTheEditsShown(t *testing.T) {
 			approve(v, id, "approved")
 			v.Want("Plan.md", test.want)
 		})
+	}
+}
+
+func TestADateForTheLastTaskLandsOnNoOther(t *testing.T) {
+	t.Parallel()
+	v := vaulttest.New(t, "files", vaulttest.Files{"Plan.md": "# Plan\n- [ ] water\n"}, reviewedPhone)
+	id := hold(v.As("ann", "phone"), "task_update", `{"path":"Plan","line":2,"due":"2030-01-01"}`)
+	v.Write("Plan.md", "# Plan\n- [ ] pay\n")
+	approve(v, id, "stale")
+}
+
+func TestNoByteKeepsANotesDiffFromTheOwner(t *testing.T) {
+	t.Parallel()
+	v := vaulttest.New(t, "files", vaulttest.Files{"Plan.md": "mine\n", "Old.md": "caf\xe9\n"}, reviewedPhone)
+	ann := v.As("ann", "phone")
+	for id, want := range map[string]string{
+		hold(ann, "note_create", `{"path":"Plan","content":"theirs\u0000\n","overwrite":true}`): "-mine\n+theirs\x00\n",
+		hold(ann, "note_delete", `{"path":"Old"}`):                                              "-caf\ufffd\n",
+	} {
+		if shown, err := v.Server.Review(t.Context(), id); err != nil || !strings.HasSuffix(shown.Edits[0].Diff, want) {
+			t.Errorf("%+v, %v", shown, err)
+		}
+		approve(v, id, "approved")
 	}
 }
 
@@ -321,7 +345,9 @@ func TestAHardDeleteErasesTheFileFromTheQueue(t *testing.T) {
 	for _, name := range []string{"Renamed", "B", "Moved by hand"} {
 		v.Call("note_delete", vaulttest.Args{"path": name})
 	}
-	approve(v, deletion, "approved")
+	if !approve(v, deletion, "approved").Permanent {
+		t.Error("the owner would be told how to undo it")
+	}
 	for _, word := range []string{"okapi", "quagga", "tapir", "dugong"} {
 		if strings.Contains(queueText(v), word) {
 			t.Errorf("the queue still holds %q", word)

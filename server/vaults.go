@@ -86,7 +86,10 @@ func (v *servedVault) open(ctx context.Context) (*vault.Vault, error) {
 		return opened, nil
 	}
 	opened, err := vault.Open(ctx, v.options)
-	if err != nil {
+	if v.name != "" && fault.Is(err, fault.AppUnavailable) { // whose advice, to name a vault, does not fit
+		return nil, fault.AppUnavailable.Errorf("the folder of the vault %q is not there; "+
+			"try again once it is back, or have its owner run `obsidian-cli-mcp doctor`", v.name)
+	} else if err != nil {
 		return nil, err
 	}
 	opened.UseCache(v.cache)

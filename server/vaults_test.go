@@ -33,7 +33,7 @@ func threeVaults(t *testing.T) (home, okapi *vaulttest.Vault) {
 func TestEachVaultHasItsOwnFilesRulesAndHistory(t *testing.T) {
 	t.Parallel()
 	v, okapi := threeVaults(t)
-	v.Fail("note_read", `{"vault":"away","path":"Plan"}`, "app_unavailable")
+	v.Fail("note_read", `{"vault":"away","path":"Plan"}`, "app_unavailable", `the vault "away" is not there`)
 	v.Call("note_read", `{"path":"Plan"}`).Want("content", "home plan\n")
 	v.Call("vault_search", `{"vault":"okapi","query":"okapi"}`).Want("total", "1")
 	v.Call("vault_search", `{"vault":null,"query":"okapi"}`).Want("total", "0")
@@ -58,6 +58,21 @@ func TestEachVaultHasItsOwnFilesRulesAndHistory(t *testing.T) {
 	v.Call("note_create", `{"vault":"away","path":"Back","content":"x"}`)
 	if log, _ := os.ReadFile(filepath.Join(v.StateDir, "audit.jsonl")); !strings.Contains(string(log), `"vault":"okapi"`) {
 		t.Errorf("the audit log names no vault:\n%s", log)
+	}
+}
+
+func TestAStaleChangeIsAuditedWithItsVault(t *testing.T) {
+	t.Parallel()
+	v, _ := threeVaults(t)
+	v.Config.Review = true
+	v.Restart()
+	id := hold(v.As("ann", "work"), "note_append", `{"path":"Plan","content":"x"}`)
+	v.Config.Tools.Deny = []string{"note_append"}
+	v.Restart()
+	approve(v, id, "stale")
+	log, _ := os.ReadFile(filepath.Join(v.StateDir, "audit.jsonl"))
+	if _, rest, _ := strings.Cut(string(log), `"outcome":"stale"`); !strings.Contains(rest, `"vault":"okapi"`) {
+		t.Errorf("%s", log)
 	}
 }
 

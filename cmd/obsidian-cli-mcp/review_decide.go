@@ -106,7 +106,7 @@ func (r *reviewer) walk(ctx context.Context, keyboard io.Reader) error {
 	if err := printReviews(r.out, waiting); err != nil {
 		return err
 	}
-	answers := bufio.NewScanner(keyboard)
+	answers := linesFrom(keyboard)
 	for i, listed := range waiting {
 		held, err := r.find(ctx, listed.ID)
 		if err != nil {
@@ -131,22 +131,35 @@ func (r *reviewer) walk(ctx context.Context, keyboard io.Reader) error {
 	return nil
 }
 
+// linesFrom reads the keyboard all the time, so that what was typed early can be told from an answer.
+func linesFrom(keyboard io.Reader) <-chan string {
+	lines := make(chan string, 1024)
+	go func() {
+		defer close(lines)
+		for scanner := bufio.NewScanner(keyboard); scanner.Scan(); {
+			lines <- scanner.Text()
+		}
+	}()
+	return lines
+}
+
 // ask has no default, so that a stray Enter decides nothing. Ctrl-C and Ctrl-D quit.
-func (r *reviewer) ask(ctx context.Context, answers *bufio.Scanner) string {
+func (r *reviewer) ask(ctx context.Context, answers <-chan string) string {
+	for len(answers) > 0 { // typed while the last change was being made, before this one was shown
+		<-answers
+	}
 	for {
 		fmt.Fprint(r.out, "[a]pprove, [r]eject, [s]kip or [q]uit? ")
-		typed := make(chan bool, 1)
-		go func() { typed <- answers.Scan() }()
-		var got bool
+		answer, got := "", false
 		select {
-		case got = <-typed:
+		case answer, got = <-answers:
 		case <-ctx.Done():
 		}
 		if !got {
 			fmt.Fprintln(r.out)
 			return "quit"
 		}
-		answer := strings.ToLower(strings.TrimSpace(answers.Text()))
+		answer = strings.ToLower(strings.TrimSpace(answer))
 		for _, choice := range []string{"approve", "reject", "skip", "quit"} {
 			if answer == choice || answer == choice[:1] {
 				return choice

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"runtime"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -72,8 +73,11 @@ func printReview(to io.Writer, held server.Review, colour bool) error {
 	if held.State != server.ReviewPending {
 		line("", verdict(held, false))
 	}
-	added, removed := 0, 0
+	added, removed, unshown := 0, 0, 0
 	for _, edit := range held.Edits {
+		if edit.SHA256 != "" {
+			unshown++
+		}
 		line(styleBold, headingOf(edit))
 		for text := range strings.Lines(edit.Diff) {
 			switch text[0] {
@@ -91,7 +95,11 @@ func printReview(to io.Writer, held server.Review, colour bool) error {
 		line(styleYellow, "warning: "+warning)
 	}
 	if len(held.Edits) > 0 { // a long diff may have pushed its beginning off the screen
-		line(styleBold, fmt.Sprintf("%s: %s added, %d removed", filesOf(held), count(added, "line"), removed))
+		summary := fmt.Sprintf("%s: %s added, %d removed", filesOf(held), count(added, "line"), removed)
+		if unshown > 0 {
+			summary += ", and " + count(unshown, "file") + " not shown"
+		}
+		line(styleBold, summary)
 	}
 	return out.Flush()
 }
@@ -114,26 +122,65 @@ func verdict(held server.Review, decided bool) string {
 		when = "is"
 	}
 	switch {
-	case held.State == server.ReviewApproved:
-		return fmt.Sprintf("%s %s approved. To take it back: %s undo %s --vault %q",
-			held.ID, when, programName, held.ChangeID, visible(held.Root))
+	case held.State == server.ReviewApproved && !held.Permanent:
+		return fmt.Sprintf("%s %s approved. To take it back: %s", held.ID, when, visible(undoCommandFor(held)))
 	case held.Reason != "":
 		return fmt.Sprintf("%s %s %s: %s", held.ID, when, held.State, visible(held.Reason))
 	}
 	return fmt.Sprintf("%s %s %s.", held.ID, when, held.State)
 }
 
+// undoCommandFor names the settings too: under the defaults, an undo would prune
+// a journal that is meant to be longer, and would make no commit.
+func undoCommandFor(held server.Review) string {
+	command := fmt.Sprintf("%s undo %s --vault %s", programName, held.ChangeID, shellWord(held.Root))
+	if held.Origin.Settings != "" {
+		command += " --config " + shellWord(held.Origin.Settings)
+	}
+	if held.Origin.Untrusted {
+		command += " --untrusted-config"
+	}
+	return command
+}
+
+func shellWord(path string) string {
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("/._-", r)
+	}
+	switch {
+	case !strings.ContainsFunc(path, special):
+		return path
+	case runtime.GOOS == "windows":
+		return `"` + path + `"`
+	}
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+}
+
 // visible spells out what a terminal would obey or would not draw, so that the
-// owner sees all that is approved. Joiners are part of ordinary writing.
+// owner sees all that is approved.
 func visible(text string) string {
 	var out strings.Builder
+	var last rune
 	for _, r := range text {
-		undrawn := unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Variation_Selector)
-		if undrawn && !strings.ContainsRune("\u200c\u200d\ufe0e\ufe0f", r) {
+		if undrawn(r) && !shapes(last, r) {
 			fmt.Fprintf(&out, "<U+%04X>", r)
 		} else {
 			out.WriteRune(r)
 		}
+		last = r
 	}
 	return out.String()
+}
+
+func undrawn(r rune) bool {
+	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+}
+
+// shapes reports whether r is a joiner or selector where Persian, Hindi or an
+// emoji needs one. A run of them, or one among Latin letters, can carry a message.
+func shapes(last, r rune) bool {
+	if last == '\ufe0f' {
+		return r == '\u200d'
+	}
+	return strings.ContainsRune("\u200c\u200d\ufe0e\ufe0f", r) && last > unicode.MaxASCII && !undrawn(last)
 }

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -127,6 +129,54 @@ func TestApprovalsThatAreKilledOrRaceLandOnce(t *testing.T) {
 	}
 }
 
+// typist is a screen whose owner answers each prompt, and at last presses Ctrl-D.
+type typist struct {
+	shown   bytes.Buffer
+	keys    *io.PipeWriter
+	answers []string
+	early   string
+}
+
+func (s *typist) Write(text []byte) (int, error) {
+	switch prompted := bytes.HasSuffix(text, []byte("? ")); {
+	case bytes.Contains(text, []byte("is approved")):
+		_, _ = io.WriteString(s.keys, s.early)
+		_, _ = s.keys.Write(nil) // returns once the line has been taken in
+	case prompted && len(s.answers) == 0:
+		_ = s.keys.Close()
+	case prompted:
+		_, _ = io.WriteString(s.keys, s.answers[0])
+		s.answers = s.answers[1:]
+	}
+	return s.shown.Write(text)
+}
+
+func TestOnlyJoinersThatShapeWritingStayUnseen(t *testing.T) {
+	for text, want := range map[string]string{
+		"\u06cc\u200c\u062e \u2764\ufe0f\u200d\U0001f525": "\u06cc\u200c\u062e \u2764\ufe0f\u200d\U0001f525",
+		"a\u200db\u3164":           "a<U+200D>b<U+3164>",
+		"\u00e9\u200c\u200d\ufe0f": "\u00e9\u200c<U+200D><U+FE0F>",
+	} {
+		if got := visible(text); got != want {
+			t.Errorf("%+q is shown as %+q", text, got)
+		}
+	}
+}
+
+func TestTheUndoOfAnApprovalCanBePasted(t *testing.T) {
+	held := server.Review{ID: "id", State: server.ReviewApproved, ChangeID: "1", Root: "/Ann's $notes", Origin: server.Origin{Settings: "/a.yaml"}}
+	want := `undo 1 --vault '/Ann'\''s $notes' --config /a.yaml`
+	if runtime.GOOS == "windows" {
+		want = `undo 1 --vault "/Ann's $notes" --config /a.yaml`
+	}
+	if got := verdict(held, true); !strings.HasSuffix(got, want) {
+		t.Error(got)
+	}
+	if held.Permanent = true; verdict(held, true) != "id is approved." {
+		t.Error(verdict(held, true))
+	}
+}
+
 func TestReviewWalksThroughWhatWaits(t *testing.T) {
 	site := newHTTPSite(t, "review: true\nvault: ./vault")
 	for _, pair := range isolatedEnv(site.dir) {
@@ -135,7 +185,9 @@ func TestReviewWalksThroughWhatWaits(t *testing.T) {
 	}
 	g := &globals{}
 	g.flags.Config = site.path("remote.yaml")
-	var screen bytes.Buffer
+	keyboard, keys := io.Pipe()
+	// An impatient owner types again while the first change is being made.
+	screen := typist{keys: keys, answers: []string{"\n", "all\n", "A\n", "reject\n", "s\n"}, early: "a\n"}
 	err := g.withServer(func(srv *server.Server) error {
 		ctx := asCommand(t.Context())
 		for _, content := range []string{"approved", "rejected\x1b[2J\u202e\U000e0041\rhidden", "skipped", "unseen"} {
@@ -145,7 +197,7 @@ func TestReviewWalksThroughWhatWaits(t *testing.T) {
 			}
 		}
 		r := &reviewer{reviewFlags: &reviewFlags{globals: g}, server: srv, out: &screen, colour: true}
-		if err := r.walk(ctx, strings.NewReader("\nall\nA\nreject\ns\n")); err != nil {
+		if err := r.walk(ctx, keyboard); err != nil {
 			return err
 		}
 		reviews, err := r.reviews(ctx, true)
@@ -156,7 +208,7 @@ func TestReviewWalksThroughWhatWaits(t *testing.T) {
 		}
 		return err
 	})
-	shown := screen.String()
+	shown := screen.shown.String()
 	if err != nil || !strings.Contains(shown, "\x1b[32m  +approved\x1b[0m") || !strings.Contains(shown, "<U+001B>[2J<U+202E><U+E0041>") {
 		t.Errorf("%v:\n%s", err, shown)
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/diff"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
@@ -52,9 +53,12 @@ func describe(planned vault.Edit) Edit {
 	return edit
 }
 
+// isText goes by the bytes only where the name does not say: Obsidian shows a
+// note with a NUL in it, so that must not keep its diff from the owner.
 func isText(edit vault.Edit) bool {
+	named := format.HasText(edit.Path)
 	return !slices.ContainsFunc([]vault.Content{edit.Before, edit.After}, func(content vault.Content) bool {
-		return !content.Known || !utf8.Valid(content.Data) || bytes.IndexByte(content.Data, 0) >= 0
+		return !content.Known || !named && (!utf8.Valid(content.Data) || bytes.IndexByte(content.Data, 0) >= 0)
 	})
 }
 
@@ -120,7 +124,7 @@ func (e Edit) matches(planned vault.Edit) bool {
 		return planned.Op == "edit" && onlyShown
 	case !sameOp:
 		return false
-	case e.Appended != "" && e.Appended == appended(planned.Before.Data, planned.After.Data):
+	case e.Appended != "" && e.Appended == appended(planned.Before.Data, planned.After.Data) && e.endsAlike(before.lines):
 		return true
 	case replays(e.Hunks, before.lines, after.lines):
 		return true
@@ -129,4 +133,11 @@ func (e Edit) matches(planned vault.Edit) bool {
 	omitted, onlyShown := addsOnly(e.Hunks, before.lines, after.lines)
 	present := tally(before.lines)
 	return onlyShown && len(omitted) > 0 && !slices.ContainsFunc(omitted, func(line string) bool { return present[line] == 0 })
+}
+
+// endsAlike reports whether the last line, if the edit continues it, is still
+// that line. Otherwise a date meant for one task could land on another.
+func (e Edit) endsAlike(lines []string) bool {
+	continued := e.Hunks[len(e.Hunks)-1].Removed
+	return strings.HasPrefix(lineAt(lines, len(lines)-1), lineAt(continued, len(continued)-1))
 }

@@ -54,6 +54,7 @@ func (q *Queue) Hold(ctx context.Context, item *Item, arguments []byte, plan *va
 		item.Files = append(item.Files, edit.Path)
 	}
 	item.TotalFiles, item.Files = len(item.Files), item.Files[:min(len(item.Files), namedFiles)]
+	item.Permanent = plan.Erases()
 	item.Version, item.State, item.ID = formatVersion, Pending, strings.ToLower(rand.Text()[:idLength])
 	data, err := encode(item, proposal)
 	if err != nil {

@@ -52,6 +52,8 @@ type Item struct {
 	// Files are the first of the TotalFiles paths that it changes.
 	Files      []string `json:"files"`
 	TotalFiles int      `json:"totalFiles"`
+	// Permanent is set if it holds a hard delete.
+	Permanent bool `json:"permanent,omitzero"`
 
 	State    string `json:"state"`
 	ChangeID string `json:"changeId,omitzero"`
