@@ -111,6 +111,25 @@ func TestServersWithDifferentRulesShareNoCache(t *testing.T) {
 	})
 }
 
+func TestAHardDeleteReachesEveryCacheOfTheVault(t *testing.T) {
+	t.Parallel()
+	vaulttest.Each(t, cachedNotes, func(t *testing.T, v *vaulttest.Vault) {
+		v.Config.Paths.Deny = []string{"Private"}
+		visit(v, "1")
+		v.Config.Paths.Deny = nil
+		visit(v, "2")
+		if held := holding(segmentsOf(t, v), "plain tea"); held != 2 {
+			t.Fatalf("%d caches hold the note, want 2", held)
+		}
+		v.Call("note_delete", `{"path":"Open"}`)
+		atOnce := holding(segmentsOf(t, v), "plain tea")
+		visit(v, "1")
+		if segments := segmentsOf(t, v); atOnce+holding(segments, "plain tea") > 0 || holding(segments, "secret tea") != 1 {
+			t.Errorf("want the erased note in no file and the other in one, of %d", len(segments))
+		}
+	}, func(c *server.Config) { c.Delete.Mode = "hard" })
+}
+
 func TestNoCacheKeepsNothing(t *testing.T) {
 	t.Parallel()
 	v := vaulttest.New(t, "files", cachedNotes, func(c *server.Config) { c.Index.Cache = false })

@@ -261,6 +261,7 @@ func TestACacheDeletedInUseIsWrittenAgain(t *testing.T) {
 	must(t, os.RemoveAll(m.root))
 	equal(t, "needs a sweep", ix.NeedsSweep(), false)
 	m.check(ix)
+	equal(t, "files read by the next sweep", m.sweep(ix), 0)
 	ix.Close()
 	equal(t, "files read by the next", m.run(), 0)
 }
@@ -314,6 +315,22 @@ func TestErasedTextIsNotWrittenBack(t *testing.T) {
 	idle.Close()
 	equal(t, "on disk in the end", m.onDisk("secret"), false)
 	equal(t, "files read by the next", m.run(), 0)
+}
+
+func TestAnErasureCountsWhileThereIsNoCache(t *testing.T) {
+	for _, deleted := range []bool{false, true} {
+		m := newMachine(t)
+		ix := m.start()
+		m.sweep(ix)
+		if deleted {
+			needsUnix(t)
+			ix.Save()
+			must(t, os.RemoveAll(m.root))
+		}
+		must(t, m.caches().Erase())
+		ix.Close()
+		equal(t, fmt.Sprint("on disk, with the folder deleted: ", deleted), m.onDisk("secret"), false)
+	}
 }
 
 func TestDeadTextDoesNotStayForEver(t *testing.T) {

@@ -18,6 +18,12 @@ const deadTextLife = 24 * time.Hour
 // Save writes to the cache what it lacks, and reports whether there is a cache that works.
 func (ix *Index) Save() bool { return ix.useCache(ix.save) }
 
+// SweepBeforeSaving reports whether the cache has been erased or deleted since the
+// last sweep began. Until the next, the index may hold what must not be written back.
+func (ix *Index) SweepBeforeSaving() bool {
+	return ix.cache != nil && ix.cache.Epoch() != ix.current.Load().epoch
+}
+
 // useCache runs one write to the cache, and deals with its failure.
 func (ix *Index) useCache(write func() error) bool {
 	ix.saving.Lock()
@@ -54,7 +60,7 @@ func (ix *Index) save() error {
 		return err
 	}
 	defer unlock()
-	if ix.cache.Epoch() != ix.current.Load().epoch {
+	if ix.SweepBeforeSaving() {
 		return cache.ErrErased
 	}
 	ix.adopt()

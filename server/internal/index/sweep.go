@@ -23,7 +23,7 @@ func (ix *Index) BeginSweep() *Sweep {
 	if ix.cache == nil {
 		return s
 	}
-	s.epoch = ix.cache.Epoch()
+	s.epoch = ix.cache.Join()
 	if now := ix.current.Load(); now.sweptAt.IsZero() && len(now.parts) == 0 {
 		s.cached = make(chan []*segment, 1)
 		go func() { s.cached <- ix.load(ix.cache.List()) }()

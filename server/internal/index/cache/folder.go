@@ -62,7 +62,7 @@ var build = sync.OnceValue(func() string {
 	return digest(fmt.Sprint(info) + string(head[:n]))
 })
 
-// Folder is one cache. It makes nothing on disk until it is locked.
+// Folder is one cache. It makes nothing on disk until it is joined or locked.
 type Folder struct {
 	vault    Vault
 	rules    string // the folder of this set of rules

@@ -16,14 +16,30 @@ const (
 	unusedBuild = 2 * 24 * time.Hour
 )
 
-// Epoch changes whenever a vault's caches are erased. A process that read the epoch
-// before it last compared its index with the vault holds nothing erased until then.
+// Epoch changes whenever a vault's caches are erased or deleted. A process that joined
+// the epoch before it last compared its index with the vault holds nothing erased until then.
 type Epoch string
 
-// Epoch reads the present epoch.
+func (v Vault) epochPath() string { return filepath.Join(string(v), epochName) }
+
+func (v Vault) newEpoch() error { return os.WriteFile(v.epochPath(), []byte(rand.Text()), 0o600) }
+
+// Epoch reads the present epoch, which is "" if there is none.
 func (f *Folder) Epoch() Epoch {
-	epoch, _ := os.ReadFile(filepath.Join(string(f.vault), epochName)) // missing until the first erasure
+	epoch, _ := os.ReadFile(f.vault.epochPath())
 	return Epoch(epoch)
+}
+
+// Join is Epoch, but begins one if there is none. So an erasure finds a folder to
+// leave its mark in, even before anything has been saved.
+func (f *Folder) Join() Epoch {
+	if epoch := f.Epoch(); epoch != "" {
+		return epoch
+	}
+	if os.MkdirAll(string(f.vault), 0o700) == nil {
+		_ = f.vault.newEpoch() // the first save reports a folder that cannot be written
+	}
+	return f.Epoch()
 }
 
 // Erase removes every segment of every cache of the vault, since any may hold an
@@ -31,9 +47,9 @@ func (f *Folder) Epoch() Epoch {
 // first, keeps other processes from writing back what they still hold.
 func (v Vault) Erase() error {
 	if info, err := os.Stat(string(v)); err != nil || !info.IsDir() {
-		return nil //nolint:nilerr // the vault has no caches
+		return nil //nolint:nilerr // no process has joined an epoch
 	}
-	errs := []error{os.WriteFile(filepath.Join(string(v), epochName), []byte(rand.Text()), 0o600)}
+	errs := []error{v.newEpoch()}
 	files, _ := fs.Glob(os.DirFS(string(v)), "*/*/*")
 	for _, name := range files {
 		if strings.HasSuffix(name, segmentSuffix) || strings.HasSuffix(name, partialSuffix) {

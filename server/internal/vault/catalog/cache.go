@@ -51,17 +51,16 @@ func (c *Catalog) Erase() error {
 		return nil
 	}
 	defer c.Distrust() // only what a later sweep has found may be saved again
-	c.erased.Store(true)
 	return c.caches.Erase()
 }
 
 // Close saves the index for the next process. The catalog is of no use afterwards.
 func (c *Catalog) Close() {
-	if c.cache != nil && c.erased.Load() && c.Filled() {
+	if c.Filled() && c.index.SweepBeforeSaving() {
 		const worthWaiting = 5 * time.Second
 		ctx, cancel := context.WithTimeout(context.Background(), worthWaiting)
 		defer cancel()
-		_ = c.Refresh(ctx, time.Time{}) // without it the next start reads the vault again
+		_ = c.Refresh(ctx, time.Now()) // without it the next start reads the vault again
 	}
 	c.closed.Store(true)
 	c.index.Close()

@@ -34,9 +34,9 @@ type Catalog struct {
 	noteBytes int64
 	logger    *slog.Logger
 
-	caches         cache.Vault
-	cache          *cache.Folder // nil keeps nothing on disk
-	erased, closed atomic.Bool
+	caches cache.Vault
+	cache  *cache.Folder // nil keeps nothing on disk
+	closed atomic.Bool
 
 	mu      sync.Mutex
 	running *sweep
