@@ -19,6 +19,7 @@ type Config struct {
 	Review     bool                    `json:"review" doc:"Hold every caller's changes until the owner approves them"`
 	Delete     DeleteConfig            `json:"delete" doc:"What deleting does"`
 	Eval       EvalConfig              `json:"eval" doc:"The obsidian_eval tool"`
+	Commands   CommandsConfig          `json:"commands" doc:"The app_command tool"`
 	Scripts    string                  `json:"scripts" enum:"allow,refuse" doc:"Whether a write may add JavaScript that a plugin would run"`
 	Locale     LocaleConfig            `json:"locale" doc:"What Obsidian keeps outside the vault; Calendar's own settings win"`
 	PDF        PDFConfig               `json:"pdf" doc:"The vault's PDFs"`
@@ -49,6 +50,11 @@ type DeleteConfig struct {
 // EvalConfig switches obsidian_eval.
 type EvalConfig struct {
 	Enabled bool `json:"enabled" doc:"Offer obsidian_eval on stdio; it runs any JavaScript inside the app"`
+}
+
+// CommandsConfig confines app_command.
+type CommandsConfig struct {
+	Allow []string `json:"allow,omitzero" doc:"The ids of Obsidian's commands that it may run, or globs such as editor:fold-*"`
 }
 
 // LocaleConfig says how the app writes dates.

@@ -148,5 +148,8 @@ var walkCases = map[string][]string{
 		`{"operations":[{"tool":"obsidian_eval","arguments":{"code":"1"}}]}`,
 	},
 	"change_undo":   {`{"changeId":"$OWNERS"}`}, // and every change above is undone
+	"app_view":      {`{}`},
+	"file_open":     {`{"path":"$NOTE"}`, `{"path":"$NOTE","heading":"Goals"}`, `{"path":"$FILE"}`},
+	"app_command":   {`{}`},
 	"obsidian_eval": {`{"code":"1"}`},
 }

@@ -34,7 +34,7 @@ func newTwins(t *testing.T, backend string, rules policy.Paths, topLevel bool) *
 	maps.Copy(whole, hiddenFiles)
 	for i, files := range []vaulttest.Files{whole, shownFiles} {
 		v := vaulttest.New(t, backend, files, func(c *server.Config) {
-			profile := server.Profile{Paths: rules, Tools: policy.Tools{Enable: []string{"file_import", "attachment_import"}}}
+			profile := server.Profile{Paths: rules, Tools: policy.Tools{Enable: []string{"file_import", "attachment_import", "app_view", "file_open"}}}
 			if c.Eval.Enabled = !topLevel; topLevel {
 				c.Paths, profile.Paths = rules, policy.Paths{}
 				c.Paths.Blocked = append([]string{"Trash"}, rules.Blocked...)

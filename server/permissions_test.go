@@ -34,7 +34,7 @@ func toolNames(v *vaulttest.Vault) []string { return listedNames(v, "tools/list"
 
 func TestWhichToolsACallerHas(t *testing.T) {
 	t.Parallel()
-	remoteTools := len(slices.DeleteFunc(tools.All(), func(tool *tools.Tool) bool { return tool.Local }))
+	remoteTools := len(slices.DeleteFunc(tools.All(), func(tool *tools.Tool) bool { return tool.Local || tool.Named }))
 	words := strings.Fields
 	for name, c := range map[string]struct {
 		preset, ceiling string
@@ -63,7 +63,8 @@ func TestWhichToolsACallerHas(t *testing.T) {
 		"eval named and on":      {preset: "read-only", eval: true, tools: policy.Tools{Allow: words("obsidian_eval")}, count: 1, has: "obsidian_eval"},
 		"eval from afar":         {preset: "full", eval: true, profile: &server.Profile{Tools: policy.Tools{Allow: words("obsidian_eval")}}, lacks: "obsidian_eval"},
 
-		"an empty profile":       {preset: "extended", profile: &server.Profile{}, count: remoteTools},
+		"an empty profile":       {preset: "extended", profile: &server.Profile{}, count: remoteTools, lacks: "app_view file_open app_command"},
+		"the screen, by name":    {preset: "extended", profile: &server.Profile{Preset: "extended", Tools: policy.Tools{Enable: words("app_view app_command")}}, count: remoteTools + 1, has: "app_view", lacks: "file_open app_command"},
 		"a narrower profile":     {preset: "full", profile: &server.Profile{Preset: "read-only", Tools: policy.Tools{Enable: words("daily_append")}}, count: 12, lacks: "note_create"},
 		"a profile cannot widen": {preset: "read-only", tools: policy.Tools{Deny: words("note_diff")}, profile: &server.Profile{Preset: "extended", Tools: policy.Tools{Enable: words("note_diff")}}, count: 10, lacks: "note_diff note_create"},
 		"nor pass the ceiling":   {preset: "full", ceiling: "read-only", profile: &server.Profile{Tools: policy.Tools{Allow: words("note_read note_create")}}, count: 1, lacks: "note_create"},
@@ -103,7 +104,9 @@ func TestSettingsThatCannotHoldStopTheStart(t *testing.T) {
 	for want, change := range map[string]vaulttest.Option{
 		`preset: unknown value "readonly"; did you mean "read-only"`:            func(c *server.Config) { c.Preset = "readonly" },
 		`tools.deny: there is no tool "note_delet"; did you mean "note_delete"`: func(c *server.Config) { c.Tools.Deny = []string{"note_delet"} },
-		"eval.enabled: ": func(c *server.Config) { c.Eval.Enabled, c.Paths.ReadOnly = true, []string{"A"} },
+		"eval.enabled: ":                  func(c *server.Config) { c.Eval.Enabled, c.Paths.ReadOnly = true, []string{"A"} },
+		"commands.allow: a command would": func(c *server.Config) { c.Commands.Allow, c.Paths.Deny = []string{"*"}, []string{"A"} },
+		`commands.allow: "editor:["`:      func(c *server.Config) { c.Commands.Allow = []string{"editor:["} },
 		"http.tokens[0].profile: ": func(c *server.Config) {
 			c.HTTP.Tokens = []server.TokenConfig{{Name: "a", File: "a", Profile: "absent"}}
 		},

@@ -68,6 +68,11 @@ func newRegistry(config Config, vault, ceiling string, private []string) (*regis
 	} else if guard.Restricted() {
 		return nil, errors.New("eval.enabled: obsidian_eval would bypass the rules under paths and vaultPaths; turn it off, or remove those rules")
 	}
+	if err := tools.CommandRules(config.Commands.Allow).Check(); err != nil {
+		return nil, fmt.Errorf("commands.allow: %w", err)
+	} else if len(config.Commands.Allow) > 0 && guard.Restricted() {
+		return nil, errors.New("commands.allow: a command would bypass the rules under paths and vaultPaths; empty the list, or remove those rules")
+	}
 
 	options := toolOptions(config, private)
 	r.local = &grant{Grant: tools.Grant{Options: options, Tools: allowed, HostFiles: map[string]bool{}}, guard: guard, rate: localRate}
@@ -89,6 +94,7 @@ func newRegistry(config Config, vault, ceiling string, private []string) (*regis
 			return nil, err
 		}
 	}
+	everyone.keepNamed(nil)
 	r.remote[""] = everyone
 	return r, nil
 }
@@ -107,9 +113,11 @@ func (r *registry) narrow(top *grant, key string, profile Profile) (*grant, erro
 	}
 	narrowed.Tools = intersect(narrowed.Tools, top.Tools)
 	narrowed.HostFiles = map[string]bool{}
-	for _, name := range slices.Concat(profile.Tools.Allow, profile.Tools.Enable) {
+	named := slices.Concat(profile.Tools.Allow, profile.Tools.Enable)
+	for _, name := range named {
 		narrowed.HostFiles[name] = true
 	}
+	narrowed.keepNamed(named)
 	if narrowed.guard, err = top.guard.Narrow(profile.Paths); err != nil {
 		return nil, fmt.Errorf("%s%w", key, err)
 	}
@@ -126,6 +134,11 @@ func (r *registry) narrow(top *grant, key string, profile Profile) (*grant, erro
 		Burst:     min(top.rate.Burst, cmp.Or(profile.RateLimit.Burst, top.rate.Burst)),
 	}
 	return &narrowed, errors.Join(atLeast(key+"rateLimit.perMinute", narrowed.rate.PerMinute, 1), atLeast(key+"rateLimit.burst", narrowed.rate.Burst, 1))
+}
+
+// keepNamed takes from a remote caller the tools that its profile has to name, and does not.
+func (g *grant) keepNamed(named []string) {
+	maps.DeleteFunc(g.Tools, func(name string, tool *tools.Tool) bool { return tool.Named && !slices.Contains(named, name) })
 }
 
 var presets = map[string]tools.Presets{"read-only": tools.ReadOnly, "safe-local": tools.SafeLocal, "full": tools.Full}
@@ -186,6 +199,7 @@ func toolOptions(config Config, private []string) tools.Options {
 		ResultBytes: config.Limits.ResultBytes,
 		Imports:     tools.ImportOptions{Roots: config.Imports.AllowedRoots, Private: private, MaxBytes: config.Imports.MaxBytes, Collision: config.Imports.Collision},
 		Workflow:    tools.WorkflowOptions{Property: config.Workflow.Property, States: states},
+		Commands:    config.Commands.Allow,
 	}
 }
 

@@ -107,6 +107,14 @@ func TestTheDefaultListIsThe42WithinItsBudget(t *testing.T) {
 	}
 }
 
+func TestTheExtendedListIsWithinItsBudget(t *testing.T) {
+	t.Parallel()
+	_, listBytes := publishedTools(t, "extended", true)
+	if t.Logf("%d bytes", listBytes); listBytes >= 72_000 {
+		t.Error("want under 72,000 bytes")
+	}
+}
+
 // A line that leaves this file breaks some program written against a release.
 func TestGeneratedSurfaceIsCurrent(t *testing.T) {
 	t.Parallel()

@@ -78,6 +78,9 @@ func All() []*Tool {
 		trashList.tool(),
 		trashRestore.tool(),
 
-		evalTool(),
+		appView.tool(),
+		fileOpen.tool(),
+		appCommand.tool(),
+		obsidianEval.tool(),
 	}
 }

@@ -110,6 +110,7 @@ type Options struct {
 	ResultBytes int
 	Imports     ImportOptions
 	Workflow    WorkflowOptions
+	Commands    CommandRules
 }
 
 // Read declares a tool that changes nothing.

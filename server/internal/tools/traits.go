@@ -15,6 +15,8 @@ type Traits struct {
 	NeedsApp bool
 	// Local is set if no remote caller may have the tool.
 	Local bool
+	// Named is set if a remote caller has the tool only where its profile names it.
+	Named bool
 	// Brief is set if the tool moves or rewrites much text that the caller did
 	// not send. Its result has abridged diffs, and only the first commands.
 	Brief bool

@@ -8,6 +8,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/steps"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
 // Outcome is what a change did or, in a dry run, would do.
@@ -122,11 +123,11 @@ func (d *Draft) finishShowing(ctx context.Context, outcome *Outcome, dryRun bool
 		return nil
 	}
 	app, path := d.writer.App, d.show.file.path
-	outcome.Commands = append(outcome.Commands, app.ShowCommand(path))
+	outcome.Commands = append(outcome.Commands, app.ShowCommands(store.Place{Path: path})...)
 	if dryRun {
 		return nil
 	}
-	err := explain(app.Show(ctx, path), path)
+	err := explain(app.Show(ctx, store.Place{Path: path}), path)
 	if d.show.opened = err == nil; err != nil && d.show.required && outcome.ChangeID == "" {
 		return err
 	} else if err != nil {

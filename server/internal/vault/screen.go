@@ -54,20 +54,20 @@ func (v *View) Screen(ctx context.Context) (store.Screen, error) {
 	return screen, nil
 }
 
-// ShowAt brings up a file that the caller has found, and returns the commands that this takes.
-func (v *View) ShowAt(ctx context.Context, at store.Place, dryRun bool) ([][]string, error) {
+// Show brings up a file that the caller has found, and returns the commands that this takes.
+func (v *View) Show(ctx context.Context, at store.Place, dryRun bool) ([][]string, error) {
 	live, err := v.liveApp(ctx, "showing a file")
 	if err != nil {
 		return nil, err
 	}
 	if !dryRun {
-		err = live.ShowAt(ctx, at)
+		err = live.Show(ctx, at)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fault.NotFound.Errorf("Obsidian does not list %q; if it is of a type that Obsidian hides, "+
 			"turn on Settings > Files and links > Detect all file extensions", at.Path)
 	}
-	return live.ShowAtCommands(at), explain(err, at.Path)
+	return live.ShowCommands(at), explain(err, at.Path)
 }
 
 // Palette lists the app's commands.
@@ -93,7 +93,7 @@ func (v *View) RunCommand(ctx context.Context, id string, dryRun bool) (command 
 		err = v.inApp(ctx, func(ctx context.Context) error { return live.RunCommand(ctx, id) })
 	}
 	if refusal, refused := errors.AsType[store.ScriptError](err); refused {
-		err = fault.Conflict.Errorf("Obsidian did not run the command (%s); it may need a file to be open", string(refusal))
+		err = fault.Conflict.Errorf("the command failed in Obsidian (%s), perhaps part way; it may need a file to be open", string(refusal))
 	} else if errors.Is(err, store.ErrOutcomeUnknown) {
 		err = fault.OutcomeUnknown.Errorf("the command may or may not have run (%w); look at its effects before sending it again", err)
 	}

@@ -22,6 +22,7 @@ func (s *Settings) restrict(home string) error {
 		{len(c.Vaults) > 0, "set vaults"},
 		{c.Embeddings != defaults.Embeddings, "set embeddings"},
 		{c.Audit.Path != "", "set audit.path"},
+		{len(c.Commands.Allow) > 0, "set commands.allow"},
 		{c.Eval.Enabled, "set eval.enabled to true"},
 		// The journal is shared, so pruning it would take away the undo of changes made elsewhere.
 		{c.Journal.MaxAge < defaults.Journal.MaxAge, "lower journal.maxAge"},

@@ -18,6 +18,7 @@ func TestFoundFileCannotReachOutOfItsRepository(t *testing.T) {
 		"audit: {path: ~/.profile}":       "audit.path",
 		"eval: {enabled: true}":           "eval.enabled",
 		"<<: {eval: {enabled: true}}":     "eval.enabled",
+		"commands: {allow: ['*']}":        "commands.allow",
 		"journal: {maxAge: 1s}":           "journal.maxAge",
 		"journal: {maxBytes: 1}":          "journal.maxBytes",
 		"imports: {allowedRoots: [..]}":   "imports.allowedRoots",

@@ -119,11 +119,17 @@ func startsWith(success string) func(line string) bool {
 // garbled quotes an answer only if it is an error message: anything else could
 // be another note's text.
 func garbled(output string) error {
-	line, _, _ := strings.Cut(output, "\n")
-	if name, _, ok := strings.Cut(line, "Error: "); ok && !strings.ContainsAny(name, " %") {
+	if line, ok := errorLine(output); ok {
 		return fmt.Errorf("%w: %.200q", errGarbled, line)
 	}
 	return errGarbled
+}
+
+// errorLine returns an answer's first line if that is an Error, a TypeError or the like.
+func errorLine(output string) (line string, ok bool) {
+	line, _, _ = strings.Cut(output, "\n")
+	name, _, ok := strings.Cut(line, "Error: ")
+	return line, ok && !strings.ContainsAny(name, " %")
 }
 
 // unanswered reports whether a command may have run without our hearing of it.

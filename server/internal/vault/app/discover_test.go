@@ -90,7 +90,7 @@ func (r *rig) isOutOfReach() {
 	_, listErr := r.store.List(ctx)
 	_, evalErr := r.store.Eval(ctx, "app.vault.create('eval.md', '')")
 	for _, err := range []error{
-		listErr, evalErr, r.store.Probe(ctx), r.store.Show(ctx, "a.md"),
+		listErr, evalErr, r.store.Probe(ctx), r.store.Show(ctx, store.Place{Path: "a.md"}),
 		r.apply(storetest.Create("b.md", "short")), r.apply(storetest.Replace("a.md", "old", "new")),
 	} {
 		r.is(err, store.ErrUnavailable)

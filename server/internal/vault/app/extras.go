@@ -14,17 +14,6 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
-// ShowCommand returns the argv that Show issues.
-func (s *Store) ShowCommand(path string) []string {
-	return []string{s.address(), "open", "path=" + path}
-}
-
-// Show brings a file up in the app. A missing one gives fs.ErrNotExist.
-func (s *Store) Show(ctx context.Context, path string) error {
-	_, err := s.documented(ctx, path, s.ShowCommand(path), "Opened: ", startsWith("Opened: "))
-	return err
-}
-
 // documented issues a command about one file that is safe to repeat, and
 // returns its answer if that starts as a success does.
 func (s *Store) documented(ctx context.Context, path string, command []string, success string,

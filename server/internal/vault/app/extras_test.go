@@ -18,14 +18,14 @@ func TestShow(t *testing.T) {
 		t.Errorf("with nothing on screen: %q, %v", active, err)
 	}
 	r.put("In/é.md", "written behind the app's back")
-	calls := r.calls(func() { r.must(r.store.Show(t.Context(), "In/é.md")) })
-	if last := calls[len(calls)-1]; !slices.Equal(last, r.store.ShowCommand("In/é.md")) {
+	calls := r.calls(func() { r.must(r.store.Show(t.Context(), store.Place{Path: "In/é.md"})) })
+	if last := calls[len(calls)-1]; !slices.Equal(last, r.store.ShowCommands(store.Place{Path: "In/é.md"})[0]) {
 		t.Errorf("issued %q", last)
 	}
 	if active, err := r.store.ActiveFile(t.Context()); active != "In/é.md" {
 		t.Errorf("on screen: %q, %v", active, err)
 	}
-	r.is(r.store.Show(t.Context(), "missing.md"), fs.ErrNotExist)
+	r.is(r.store.Show(t.Context(), store.Place{Path: "missing.md"}), fs.ErrNotExist)
 }
 
 func TestVersionDiff(t *testing.T) {

@@ -26,21 +26,22 @@ func showInput(at store.Place) input {
 	return input{Path: at.Path, Offset: int64(at.Line - 1), NewTab: at.NewTab}
 }
 
-// ShowAtCommands returns the argv lists that ShowAt issues.
-func (s *Store) ShowAtCommands(at store.Place) [][]string {
-	switch {
-	case at.Line > 0:
+// ShowCommands returns the argv lists that Show issues.
+func (s *Store) ShowCommands(at store.Place) [][]string {
+	if at.Line > 0 {
 		return s.request(showSnippet, showInput(at), nil).commands()
-	case at.NewTab:
-		return [][]string{append(s.ShowCommand(at.Path), "newtab")}
 	}
-	return [][]string{s.ShowCommand(at.Path)}
+	command := []string{s.address(), "open", "path=" + at.Path}
+	if at.NewTab {
+		command = append(command, "newtab")
+	}
+	return [][]string{command}
 }
 
-// ShowAt brings a file up in the app. A missing one gives fs.ErrNotExist.
-func (s *Store) ShowAt(ctx context.Context, at store.Place) error {
+// Show brings a file up in the app. A missing one gives fs.ErrNotExist.
+func (s *Store) Show(ctx context.Context, at store.Place) error {
 	if at.Line == 0 {
-		_, err := s.documented(ctx, at.Path, s.ShowAtCommands(at)[0], "Opened: ", startsWith("Opened: "))
+		_, err := s.documented(ctx, at.Path, s.ShowCommands(at)[0], "Opened: ", startsWith("Opened: "))
 		return err
 	}
 	return s.awaitIndex(ctx, func() error {
@@ -102,8 +103,9 @@ func (s *Store) RunCommand(ctx context.Context, id string) error {
 		return translate(err)
 	case strings.Contains("\n"+output, "\nExecuted"):
 		return nil
-	case strings.HasPrefix(output, "Error: "):
-		return store.ScriptError(fmt.Sprintf("%.300s", output))
+	}
+	if line, failed := errorLine(output); failed {
+		return store.ScriptError(fmt.Sprintf("%.300s", line))
 	}
 	return unknown(garbled(output), nil)
 }

@@ -252,7 +252,7 @@ func TestBadPathsNeverReachTheApp(t *testing.T) {
 	calls := r.calls(func() {
 		for _, path := range []string{"", ".", "..", "../out.md", "x/../../out.md", "/out.md", "x//a.md", "a\x00.md"} {
 			_, findErr := r.store.Find(t.Context(), path, store.Want{})
-			for _, err := range []error{findErr, r.apply(storetest.Create(path, "x")), r.apply(storetest.Move("a.md", path, "a")), r.store.Show(t.Context(), path)} {
+			for _, err := range []error{findErr, r.apply(storetest.Create(path, "x")), r.apply(storetest.Move("a.md", path, "a")), r.store.Show(t.Context(), store.Place{Path: path})} {
 				if err == nil {
 					t.Errorf("%q was accepted", path)
 				}

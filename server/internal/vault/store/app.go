@@ -19,12 +19,9 @@ type App interface {
 
 	// ActiveFile returns the path of the file on screen, or "".
 	ActiveFile(ctx context.Context) (string, error)
-	// Show brings a file up, by the argv that ShowCommand returns.
-	Show(ctx context.Context, path string) error
-	ShowCommand(path string) []string
-	// ShowAt is Show for a line of the file, or in a new tab.
-	ShowAt(ctx context.Context, at Place) error
-	ShowAtCommands(at Place) [][]string
+	// Show brings a file up, by the argv lists that ShowCommands returns.
+	Show(ctx context.Context, at Place) error
+	ShowCommands(at Place) [][]string
 	// Screen reports what the user is looking at.
 	Screen(ctx context.Context) (Screen, error)
 	// Palette lists the app's commands. RunCommand runs one, once, by the argv that RunCommandArgs returns.
@@ -64,6 +61,7 @@ type Screen struct {
 type Selection struct {
 	Path, Text string
 	From, To   Position
+	Cut        bool // Text is only the start of it
 }
 
 // Position counts lines, and UTF-16 units within one, from 0.

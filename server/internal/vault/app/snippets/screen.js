@@ -8,8 +8,7 @@ async function onScreen() {
     const path = leaf.getViewState().state?.file, root = leaf.getRoot?.();
     if (typeof path == 'string' && !(root && (root == workspace.leftSplit || root == workspace.rightSplit))) open.push(path);
   });
-  const selection = editor && file && {
-    path: file.path, text: editor.getSelection().slice(0, 2e5), from: editor.getCursor('from'), to: editor.getCursor('to'),
-  };
+  const whole = editor?.getSelection() ?? '', text = [...whole.slice(0, 2e5)].slice(0, 1e5).join(''),
+    selection = editor && file && { path: file.path, text, cut: text != whole, from: editor.getCursor('from'), to: editor.getCursor('to') };
   return { active: workspace.getActiveFile()?.path, open, recent: workspace.getLastOpenFiles(), selection };
 }
