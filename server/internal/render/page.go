@@ -69,7 +69,8 @@ func (p *page) put(span markdown.Span, text string, room int) (written int, whol
 	if strings.HasPrefix(line[len(lead):], "|") {
 		text = inCell(text)
 	}
-	if !strings.Contains(text, "\n") {
+	// What stands for a fenced block must not run on into the lines around it.
+	if !strings.Contains(text, "\n") && !strings.Contains(span.In(p.source), "\n") {
 		whole = len(text) <= room
 		p.out = append(p.out, strings.ToValidUTF8(text[:max(min(len(text), room), 0)], "")...)
 		return len(p.out) - start, whole

@@ -21,8 +21,8 @@ func writeResult(result *query.Result) string {
 	}
 	var blocks []string
 	for rows := result.Rows; len(rows) > 0; {
-		group := rows[0].Group
-		size := slices.IndexFunc(rows, func(row query.Row) bool { return row.Group != group })
+		group := groupOver(rows[0])
+		size := slices.IndexFunc(rows, func(row query.Row) bool { return groupOver(row) != group })
 		if size < 0 {
 			size = len(rows)
 		}
@@ -35,10 +35,18 @@ func writeResult(result *query.Result) string {
 			blocks = append(blocks, strings.TrimSuffix(list(rows[:size], ""), "\n"))
 		}
 		if rows = rows[size:]; group != nil {
-			blocks = appendSummaries(blocks, group.Summaries)
+			blocks = append(blocks, summary("Summary", group.Summaries, result.Columns)...)
 		}
 	}
-	return strings.Join(appendSummaries(blocks, result.Summaries), "\n\n")
+	return strings.Join(append(blocks, summary("Summary of all", result.Summaries, result.Columns)...), "\n\n")
+}
+
+// groupOver gives the group that a row stands under. A row that is itself a whole group has none.
+func groupOver(row query.Row) *query.Group {
+	if row.Group == nil || row.Group.Count == 0 {
+		return nil
+	}
+	return row.Group
 }
 
 func table(result *query.Result, rows []query.Row) string {
@@ -95,15 +103,20 @@ func cells(row query.Row) []string {
 	return texts
 }
 
-func appendSummaries(blocks []string, summaries query.Object) []string {
+// summary gives one block, or none if nothing is summed up.
+func summary(title string, summaries query.Object, columns []query.Column) []string {
 	var parts []string
 	for _, field := range summaries {
-		parts = append(parts, field.Name+": "+oneLine(textOf(field.Value, ", "), " "))
+		head := field.Name
+		if i := slices.IndexFunc(columns, func(column query.Column) bool { return column.Name == head }); i >= 0 {
+			head = cmp.Or(columns[i].DisplayName, head)
+		}
+		parts = append(parts, head+": "+oneLine(textOf(field.Value, ", "), " "))
 	}
 	if parts == nil {
-		return blocks
+		return nil
 	}
-	return append(blocks, "*Summary:* "+strings.Join(parts, "; "))
+	return []string{"*" + title + ":* " + strings.Join(parts, "; ")}
 }
 
 func textOf(value query.Value, separator string) string {

@@ -98,6 +98,32 @@ func TestRenderRunsQueries(t *testing.T) {
 	})
 }
 
+func TestRenderLaysOutResultsAsTheirPluginsDo(t *testing.T) {
+	t.Parallel()
+	cases := [][2]string{
+		{"dataview\nLIST rows.file.link FROM #b GROUP BY kind", "- new: [[B]]\n- old: [[A]]"},
+		{"dataview\nTABLE length(rows) AS n FROM #b GROUP BY kind", "| kind | n |\n| --- | --- |\n| new | 1 |\n| old | 1 |"},
+		{"dataview\nTABLE WITHOUT ID FROM \"B\"", "| File |\n| --- |\n| [[B]] |"},
+		{"dataview\nLIST FROM \"B\"", "- [[B]]"},
+		{"dataview\nTASK FROM #b GROUP BY kind", "**old** (1)\n\n- [ ] top (A.md:3)\n  - [ ] kid (A.md:4)"},
+		{"tasks\nshow tree", "- [ ] top (A.md:3)\n  - [ ] kid (A.md:4)"},
+		{"tasks\ndone", "*No results.*"},
+		{
+			"base\nfilters: file.name == 'A'\nformulas: {two: 1 + 1}\nviews: [{order: [note.x, formula.two], summaries: {formula.two: Sum}}]",
+			"| x | two |\n| --- | --- |\n|  | 2 |\n\n*Summary of all:* two: 2",
+		},
+	}
+	files := vaulttest.Files{"A.md": "#b\nkind:: old\n- [ ] top\n  - [ ] kid\n", "B.md": "#b\nkind:: new\n"}
+	for i, c := range cases {
+		files[fmt.Sprintf("%d.md", i)] = "above\n```" + c[0] + "\n```\nbelow\n"
+	}
+	vaulttest.Each(t, files, func(_ *testing.T, v *vaulttest.Vault) {
+		for i, c := range cases {
+			rendered(v, fmt.Sprint(i)).Want("content", "above\n\n"+c[1]+"\n\nbelow\n").Want("warnings.*")
+		}
+	})
+}
+
 func TestRenderIsBounded(t *testing.T) {
 	t.Parallel()
 	files := vaulttest.Files{"Wide.md": strings.Repeat("![[Long]]\n", 50), "Long.md": strings.Repeat("a line of text\n", 10_000), "Bomb9.md": "x"}

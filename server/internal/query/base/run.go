@@ -61,7 +61,11 @@ func (v *View) Run(ctx context.Context, q Query) (_ *query.Result, err error) {
 	rows = r.grouped(rows)
 	result := &query.Result{View: v.Name, Views: v.Views, Total: len(rows), Summaries: r.summarise(rows)}
 	for _, column := range v.Columns {
-		result.Columns = append(result.Columns, query.Column{Name: column.Name, DisplayName: column.DisplayName})
+		shown := column.DisplayName
+		if kind, name, _ := strings.Cut(column.Name, "."); q.Markdown && (kind == "note" || kind == "formula") {
+			shown = cmp.Or(shown, name)
+		}
+		result.Columns = append(result.Columns, query.Column{Name: column.Name, DisplayName: shown})
 	}
 	rows = rows[min(q.Offset, len(rows)):]
 	r.fill(result, rows[:min(q.Count, len(rows))])

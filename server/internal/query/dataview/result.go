@@ -14,8 +14,8 @@ func (e *evaluator) showCells(result *query.Result, rows []row) {
 	for i, column := range e.columns {
 		xs[i], result.Columns = column.value, append(result.Columns, query.Column{Name: column.name})
 	}
-	// A list with nothing else to show still shows its notes.
-	labelled := !e.withoutID || e.shape == query.List && len(xs) == 0
+	// A query with nothing else to show still shows its notes.
+	labelled := !e.withoutID || len(xs) == 0
 	if labelled {
 		result.LabelColumn = slices.Concat(e.groups, []string{cmp.Or(e.Settings.FileColumn, "File")})[0]
 	}

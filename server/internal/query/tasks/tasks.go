@@ -102,6 +102,7 @@ func (p program) Run(ctx context.Context, request query.Request) (result *query.
 		rows, result.Total = query.Page(all, request), len(all)
 	}
 	result.Rows = r.describe(rows, q.tree && request.Markdown)
+	result.Total -= len(rows) - len(result.Rows) // those that a tree shows under another
 	return result, nil
 }
 
