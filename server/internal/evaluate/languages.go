@@ -51,7 +51,16 @@ type baseProgram struct {
 
 func (p baseProgram) Run(ctx context.Context, r query.Request) (*query.Result, error) {
 	return p.view.Run(ctx, base.Query{
-		Vault: r.Vault, Base: p.path, This: r.This, Now: r.Now, FormatDate: moment.Format,
+		Vault: keptFiles{r.Vault}, Base: p.path, This: r.This, Now: r.Now, FormatDate: moment.Format,
 		Offset: r.Offset, Count: r.Count, Markdown: r.Markdown,
 	})
+}
+
+// keptFiles decodes a file's facts once for each version of it, since a base's filter reads those of every file.
+type keptFiles struct{ query.Notes }
+
+type fileKey struct{}
+
+func (k keptFiles) File(path string) query.File {
+	return query.Derive(k.Notes, path, fileKey{}, func() query.File { return k.Notes.File(path) })
 }

@@ -91,9 +91,3 @@ type Group struct {
 	Count     int   // of its rows; 0 if one row stands for the whole group
 	Summaries Object
 }
-
-// Page returns the part of all a query's rows that the request asks for.
-func Page[T any](rows []T, request Request) []T {
-	rows = rows[min(request.Offset, len(rows)):]
-	return rows[:min(request.Count, len(rows))]
-}

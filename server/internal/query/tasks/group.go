@@ -93,19 +93,22 @@ func (p *parser) grouperAt(at int) (grouper, error) {
 	return grouper{groupKeys[name], reverse != (name == "urgency")}, nil // the most urgent come first
 }
 
-// group returns the rows of sorted tasks that stand under the headings above, with at most limit in a group.
-func (r *run) group(tasks []*found, groupers []grouper, above []query.Value, limit int) (rows []row) {
+// section is the tasks of an innermost group, in no order. Its rows are the first that are shown of them.
+type section struct {
+	group *query.Group
+	tasks []*found
+	shown int
+}
+
+// group returns in order the sections of tasks that stand under the headings above, each showing at most limit.
+func (r *run) group(tasks []*found, groupers []grouper, above []query.Value, limit int) (sections []section) {
 	if len(groupers) == 0 {
-		tasks = tasks[:min(limit, len(tasks))]
-		group := &query.Group{Value: above, Count: len(tasks)}
+		group := &query.Group{Value: above, Count: min(limit, len(tasks))}
 		if len(above) == 1 {
 			group.Value = above[0]
 		}
 		r.budget.Keep(rowBytes + (len(above)+2*len(tasks))*query.WordBytes)
-		for _, t := range tasks {
-			rows = append(rows, row{t, group})
-		}
-		return rows
+		return []section{{group, tasks, group.Count}}
 	}
 	members := map[heading][]*found{}
 	for _, t := range tasks {
@@ -122,7 +125,7 @@ func (r *run) group(tasks []*found, groupers []grouper, above []query.Value, lim
 		slices.Reverse(headings)
 	}
 	for _, h := range headings {
-		rows = append(rows, r.group(members[h], groupers[1:], append(slices.Clip(above), h.name), limit)...)
+		sections = append(sections, r.group(members[h], groupers[1:], append(slices.Clip(above), h.name), limit)...)
 	}
-	return rows
+	return sections
 }

@@ -7,7 +7,7 @@
 // when a query runs, so all this happens in Run.
 //
 // The tasks of a note are read once for each version of it (item.go). A run
-// filters them, sorts as many as its page needs, and groups.
+// filters and groups them, and sorts as many as its page needs.
 //
 // Where the plugin is lenient, as with words around a date, so are we, since the
 // answer must be the one that the note's owner sees. A warning says what was skipped.
@@ -88,18 +88,23 @@ func (p program) Run(ctx context.Context, request query.Request) (result *query.
 	r.readNotes()
 	tasks := r.filter(q.filters)
 	result = &query.Result{Shape: query.TaskList, Warnings: q.warnings}
-	count := min(len(tasks), q.limit)
+	if q.limit < len(tasks) {
+		tasks = r.first(tasks, q.limit, q.sorters)
+	}
+	sections := []section{{tasks: tasks, shown: len(tasks)}}
+	if len(q.groupers) > 0 {
+		sections = r.group(tasks, q.groupers, nil, q.groupLimit)
+	}
 	var rows []row
-	if len(q.groupers) == 0 {
-		end := min(count, request.Offset)
-		end += min(count-end, request.Count)
-		for _, t := range query.Page(r.first(tasks, end, q.sorters), request) {
-			rows = append(rows, row{found: t})
+	for _, s := range sections {
+		// Only a section that the page reaches is sorted, and only that far.
+		start := min(max(request.Offset-result.Total, 0), s.shown)
+		if size := min(s.shown-start, request.Count-len(rows)); size > 0 {
+			for _, t := range r.first(s.tasks, start+size, q.sorters)[start:] {
+				rows = append(rows, row{t, s.group})
+			}
 		}
-		result.Total = count
-	} else {
-		all := r.group(r.first(tasks, count, q.sorters), q.groupers, nil, q.groupLimit)
-		rows, result.Total = query.Page(all, request), len(all)
+		result.Total += s.shown
 	}
 	result.Rows = r.describe(rows, q.tree && request.Markdown)
 	result.Total -= len(rows) - len(result.Rows) // those that a tree shows under another

@@ -193,13 +193,14 @@ func TestPagesFitTogether(t *testing.T) {
 		fmt.Fprintf(&note, "- [ ] t%d 📅 2027-03-%02d\n", i, 1+i*7%28)
 	}
 	v := notes{"N.md": note.String()}
-	for _, source := range []string{"limit 80", "sort by random", "group by due"} {
+	for _, source := range []string{"limit 80", "sort by random", "group by due", "limit 70\ngroup by due reverse\nlimit groups 2"} {
 		whole, _ := run(v, source, "", defaults)
 		program, _ := tasks.Compile(source, defaults)
 		for offset := 0; offset < 100; offset += 7 {
 			request := query.Request{Vault: v, Now: wednesday, Offset: offset, Count: 7}
+			want := whole.Rows[min(offset, whole.Total):min(offset+7, whole.Total)]
 			page, err := program.Run(t.Context(), request)
-			if err != nil || page.Total != whole.Total || names(page.Rows) != names(query.Page(whole.Rows, request)) {
+			if err != nil || page.Total != whole.Total || names(page.Rows) != names(want) {
 				t.Fatalf("%q from %d: got %+v, %v", source, offset, page, err)
 			}
 		}
