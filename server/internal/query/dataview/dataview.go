@@ -56,6 +56,7 @@ type Query struct {
 	from       source // nil is every note
 	commands   []command
 	tableNames []string
+	variables  []*variable
 	doubts     []string // of what compiles, but is unlikely to be meant
 	needsThis  bool
 }
@@ -101,6 +102,9 @@ func (q *Query) Run(ctx context.Context, request query.Request) (_ *query.Result
 		e.showTasks(result, rows)
 	} else {
 		e.showCells(result, rows)
+	}
+	if !request.Markdown { // a note's own query may well ask for what no note has yet
+		e.warnOfAbsentFields()
 	}
 	result.Warnings = e.warnings
 	return result, nil

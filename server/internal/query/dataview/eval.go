@@ -29,6 +29,7 @@ type evaluator struct {
 	regexps        map[regexpKey]*query.Regexp
 	warnings       []string
 	warnedOfQuotes bool
+	uses           []use    // one for each of the query's variables
 	groups         []string // the names of the GROUP BY commands in force, innermost first
 
 	nesting   int
@@ -39,6 +40,7 @@ type evaluator struct {
 func newEvaluator(ctx context.Context, q *Query, request query.Request) *evaluator {
 	return &evaluator{
 		Budget: query.NewBudget(ctx, theQuery), Query: q, Request: request, warnings: slices.Clone(q.doubts),
+		uses:     make([]use, len(q.variables)),
 		resolved: map[[2]string]string{}, linksTo: map[string][]Value{}, regexps: map[regexpKey]*query.Regexp{},
 	}
 }

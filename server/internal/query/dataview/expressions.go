@@ -38,6 +38,7 @@ func (x *objectLiteral) eval(e *evaluator, row Value) Value {
 type variable struct {
 	name string
 	span
+	id int // its place in Query.variables
 }
 
 func (x *variable) eval(e *evaluator, row Value) Value {
@@ -45,6 +46,8 @@ func (x *variable) eval(e *evaluator, row Value) Value {
 	if !found && x.name == "this" {
 		return e.thisPage()
 	}
+	use := &e.uses[x.id]
+	use.found, use.missed, use.grouped = use.found || found, use.missed || !found, len(e.groups) > 0
 	return value
 }
 

@@ -63,6 +63,14 @@ func (p *parser) failAt(at int, format string, args ...any) {
 	query.Abort(query.ErrorAt(p.source, at, format, args...))
 }
 
+// doubt notes what compiles, but is unlikely to be meant.
+func (p *parser) doubt(at int, format string, args ...any) {
+	const most = 3
+	if len(p.doubts) < most {
+		p.doubts = append(p.doubts, query.ErrorAt(p.source, at, format, args...).Error())
+	}
+}
+
 // slips are what people write from habit of other languages, by how the text starts.
 var slips = [][2]string{
 	{"==", "to compare, write ="}, {"&&", "write AND"}, {"||", "write OR"}, {"<>", "write !="},
@@ -70,6 +78,8 @@ var slips = [][2]string{
 	{"```", "give the query without its fence"}, {"ORDER BY", "write SORT"}, {"SELECT", "write TABLE"},
 	{"NOT ", "to negate, write !"}, {"LIKE ", "use contains()"}, {"IN ", "use contains()"},
 	{"GROUP,", `for a field of that name, write row["group"]`}, {"-", "a minus sign goes only before digits; write 0 - x"},
+	{`-"`, "to leave a source out, write AND before it"}, {"-#", "to leave a source out, write AND before it"},
+	{"#", `outside FROM a tag is a string, as in contains(file.tags, "#a")`},
 	{"CONTAINS ", "write contains(a, b)"}, {"DV.", "JavaScript is not run"}, {"$=", "JavaScript is not run"},
 }
 

@@ -59,6 +59,9 @@ func (p *parser) postfixed() expr {
 			if name == "" {
 				p.expected("a field's name after the dot")
 			}
+			if isVariable(x, "file") && name != "day" && !slices.Contains(fileNames, name) {
+				p.doubt(at, "file has no field %s, so this is null; it has %s, day", query.Quote(name), strings.Join(fileNames, ", "))
+			}
 			x = &member{x, name, span{at, p.at}}
 		case p.take("["):
 			x = &subscript{x, p.expression(), at}
@@ -117,8 +120,8 @@ func (p *parser) atom() expr {
 		l.literal = true
 		return &literal{l, span{start, p.at}}
 	}
-	if hasShape(p.rest(), "0000-00-00") && p.doubts == nil {
-		p.doubts = []string{query.ErrorAt(p.source, start, "this is a subtraction; for a date, write date(2027-01-03)").Error()}
+	if hasShape(p.rest(), "0000-00-00") {
+		p.doubt(start, "this is a subtraction; for a date, write date(2027-01-03)")
 	}
 	if n, ok := p.number(); ok {
 		return &literal{n, span{start, p.at}}
@@ -162,7 +165,9 @@ func (p *parser) word(name string, place span) expr {
 		return x
 	}
 	p.needsThis = p.needsThis || name == "this"
-	return &variable{name, place}
+	x := &variable{name, place, len(p.variables)}
+	p.variables = append(p.variables, x)
+	return x
 }
 
 // unquoted reads the rest of date(today), date(2027-01-03) or dur(1 day), whose insides are no expressions.

@@ -77,6 +77,11 @@ func TestALikelySlipIsWarnedOf(t *testing.T) {
 		LIST WHERE born < "2000-01-01" → line 1, column 17: a date is compared with a string
 		LIST WHERE "7" = rating        → a number is compared with a string
 		LIST WHERE born > 2000-01-01   → line 1, column 19: this is a subtraction
+		LIST WHERE ratng > 7 OR ratng  → line 1, column 12: no row has a field "ratng"
+		LIST WHERE born < today        → write date(today)
+		TABLE rating GROUP BY rating > 1 → under rows
+		= rating                       → has only this
+		LIST file.title                → line 1, column 10: file has no field "title"
 		LIST FROM "books/"           → the source "books/" holds no notes
 		LIST FROM outgoing([[Gone]]) → there is no note "Gone"`) {
 		result, err := run(t.Context(), text, request(shelf))

@@ -128,7 +128,7 @@ func typeOf(v Value) string {
 func describe(v Value) string {
 	switch kind := typeOf(v); kind {
 	case "null":
-		return "null, as a missing field is"
+		return "null (or a missing field)"
 	case "string":
 		return "the string " + query.Quote(v.(string))
 	case "array":

@@ -20,6 +20,8 @@ var (
 	numberedRange = regexp.MustCompile(`^(\d{4})(?:-(Q[1-4]|W\d\d|\d\d))?$`)
 	// joinedRange is what makes two dates one to the plugin's date library, of which the plugin then takes the start.
 	joinedRange = regexp.MustCompile(`^\s*(?:to|-)\s*$`)
+	// unreadable is a template that was never run, or a fraction, which skipping would turn into another day.
+	unreadable = regexp.MustCompile(`(?i)<%|\bhalf\b|(?:^|\s)\d+\.\d+\s*[dwmqy]`)
 )
 
 var monthsIn = map[string]int{"month": 1, "quarter": 3, "year": 12}
@@ -27,7 +29,7 @@ var monthsIn = map[string]int{"month": 1, "quarter": 3, "year": 12}
 // readDays reads the date or the range of a filter.
 func (p *parser) readDays(text string) (dayRange, bool) {
 	today := p.today.Time()
-	if strings.Contains(text, "<%") { // a template that was never run
+	if unreadable.MatchString(text) {
 		return dayRange{}, false
 	}
 	if m := relativeRange.FindStringSubmatchIndex(text); m != nil {

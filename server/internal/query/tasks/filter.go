@@ -188,6 +188,10 @@ func anyDate(field string, test func(task.Day) bool) filter {
 
 func (p *parser) dateFilter(field, relation, when string, at int) (filter, error) {
 	days, ok := p.readDays(when)
+	if ok && relation == "in" && days.first == days.last && when[0] > '9' {
+		p.warn("the plugin takes %s for the one day %s; for a range give two dates, or the likes of 2027-02 or next week",
+			query.Quote(when), days.first)
+	}
 	if !ok { // the "in" of "in two weeks" is part of the date
 		days, ok = p.readDays(relation + " " + when)
 	}
@@ -214,6 +218,9 @@ func (p *parser) dateFilter(field, relation, when string, at int) (filter, error
 
 func (p *parser) textFilter(test textTest, at int) (filter, error) {
 	part := strings.ToLower(test.value)
+	if len(part) > 2 && part[0] == '"' && strings.HasSuffix(part, `"`) {
+		p.warn("the quotes are part of what is looked for")
+	}
 	matches := func(text string) bool {
 		p.budget.Spend(len(text) / query.WordBytes)
 		return strings.Contains(strings.ToLower(text), part)

@@ -36,6 +36,8 @@ var (
 	limitLine    = regexp.MustCompile(`(?i)^limit (groups )?(?:to )?(\d+)`)
 	orderLine    = regexp.MustCompile(`(?i)^(sort|group|view columns) by +`)
 	functionLine = regexp.MustCompile(`(?i)^(?:filter|sort|group|view columns) by function\b`)
+
+	lowerOperator = regexp.MustCompile(`[)\]}"]\s*([aA]nd|[xX]?or|Or)\s*(?i:not\s*)?[(\[{"]`)
 )
 
 // parse reads the global query, then the instructions in the properties of This, then source.
@@ -100,6 +102,9 @@ func (p *parser) add(s statement) error {
 	parse := p.filterAt
 	if isBoolean(s.text) {
 		parse = func(int, int) (filter, error) { return p.boolean() }
+	}
+	if word := lowerOperator.FindStringSubmatch(s.text); word != nil && isBoolean(s.text) {
+		p.warn("%q is read as part of a filter's text; only AND, OR and XOR, in capitals, join filters", word[1])
 	}
 	f, err := parse(0, len(s.text))
 	p.filters = append(p.filters, f)

@@ -100,6 +100,16 @@ func TestQueries(t *testing.T) {
 	}
 }
 
+func TestALikelySlipIsWarnedOf(t *testing.T) {
+	for source, want := range map[string]string{
+		"(path includes Home) or (path includes Plan)": "in capitals", `path does not include "Work"`: "quotes",
+	} {
+		if result, err := run(vault, source, "", defaults); err != nil || len(result.Warnings) != 1 || !strings.Contains(result.Warnings[0], want) {
+			t.Errorf("%q: got %+v, %v", source, result, err)
+		}
+	}
+}
+
 func TestSettings(t *testing.T) {
 	for _, c := range []struct {
 		source, this string
@@ -138,6 +148,7 @@ func TestDays(t *testing.T) {
 		"next week": "2027-03-15 7", "last quarter": "2026-10-01 92", "this year": "2027-01-01 365", "2028-02": "2028-02-01 29",
 		"2026-W53": "2026-12-28 7", "2027-Q2": "2027-04-01 91", "tomorrow yesterday": "2027-03-09 3",
 		"2027-01-03 2027-01-05": "2027-01-03 3", "2027-01-03 to 2027-01-05": "2027-01-03 1!", "Daily 2027-01-03": "2027-01-03 1!",
+		"in May": "2027-05-01 1!", "in the next 7 days": "2027-03-17 1!", "half a year ago": "", "1.5 weeks ago": "",
 		"2027-02-30": "", "2027-W53": "", "2027-13": "", "someday": "", "<% tp.date.now() %>": "",
 	} {
 		got := ""
