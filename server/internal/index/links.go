@@ -128,15 +128,32 @@ func (v *View) Unresolved(area Area, maxSources int) []Unresolved {
 	return v.Broken(area, maxSources, nil)
 }
 
+// plainTargets holds each file's name and path as most links spell them. Such a
+// link reaches some file wherever it stands, and need not be resolved to know it.
+func (v *View) plainTargets() map[string]bool {
+	paths := v.paths()
+	targets := make(map[string]bool, 2*len(paths))
+	for _, path := range paths {
+		if target := strings.TrimSuffix(path, ".md"); baseName(target) != "" {
+			targets[target], targets[baseName(target)] = true, true
+		}
+	}
+	return targets
+}
+
 // Broken is Unresolved, with the links to a subpath that has says their file lacks.
 func (v *View) Broken(area Area, maxSources int, has func(file, subpath string) bool) []Unresolved {
 	var missing []Unresolved
-	places, linker := map[string]int{}, v.resolver.linker()
+	places, linker, plain := map[string]int{}, v.resolver.linker(), v.plainTargets()
 	for id := range v.InOrder(area) {
 		n := v.Note(id)
 		for l := range n.links {
+			anyFileDoes := has == nil || l.subpath == ""
+			if anyFileDoes && plain[l.target] {
+				continue
+			}
 			file := linker.resolve(l.target, n.Path())
-			if file != "" && (has == nil || l.subpath == "" || has(file, n.segment.own(l.subpath))) {
+			if file != "" && (anyFileDoes || has(file, n.segment.own(l.subpath))) {
 				continue
 			}
 			broken := Unresolved{Target: n.segment.own(n.written(l)), File: file}

@@ -17,15 +17,18 @@ type listedName struct {
 }
 
 type spelling struct {
-	folded  string
-	digits  string
-	length  int    // in characters
-	letters uint64 // a bit for each character, which rules out most pairs at once
+	folded string
+	digits string
+	length int // in characters
+	// A bit for each character and for each two in a row rules out most names at once.
+	letters, pairs uint64
 }
 
 func spell(name string) spelling {
 	s := spelling{folded: Fold(strings.TrimSpace(name))}
+	previous := ' '
 	for _, r := range s.folded {
+		s.pairs, previous = s.pairs|1<<((previous*7+r)%64), r
 		if s.length, s.letters = s.length+1, s.letters|1<<(r%61); '0' <= r && r <= '9' && len(s.digits) < 32 {
 			s.digits += string(r)
 		}
@@ -68,7 +71,9 @@ func (l *NameList) Near(name string) []string {
 func (s *spelling) distance(other *spelling, tolerance int) int {
 	distance := tolerance + 1
 	missing, extra := bits.OnesCount64(s.letters&^other.letters), bits.OnesCount64(other.letters&^s.letters)
-	if max(missing, extra, s.length-other.length, other.length-s.length) <= tolerance && s.digits == other.digits {
+	pairsLost := max(bits.OnesCount64(s.pairs&^other.pairs), bits.OnesCount64(other.pairs&^s.pairs))
+	slips := max(missing, extra, s.length-other.length, other.length-s.length, pairsLost/2) // a swap parts three pairs, any other slip two
+	if slips <= tolerance && s.digits == other.digits {
 		distance = levenshtein.ComputeDistance(s.folded, other.folded)
 		if distance == 2 && s.letters == other.letters && s.length == other.length { // two letters have swapped
 			distance = 1
