@@ -134,7 +134,7 @@ func (c vaultChoice) pick(named string) (string, error) {
 	case named == "" && c.hasUsual:
 		return c.usual, nil
 	case named == "":
-		return "", fault.InvalidArgument.Errorf("there is no default vault; give vault as one of %q", c.names)
+		return "", fault.InvalidArgument.Errorf("there is no default vault; give vault (to a command, --vault) as one of %q", c.names)
 	case !slices.Contains(c.names, named):
 		return "", fault.NotFound.Errorf("there is no such vault; give vault as one of %q", c.names)
 	}
