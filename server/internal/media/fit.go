@@ -2,15 +2,13 @@ package media
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"image"
 	"image/jpeg"
 	"image/png"
 	"math"
-	"sync"
-
-	"golang.org/x/image/draw"
 )
 
 const (
@@ -32,12 +30,9 @@ type Fitted struct {
 	Scaled        bool
 }
 
-// scaling lets one image at a time be unpacked, since each can take hundreds of megabytes.
-var scaling sync.Mutex
-
 // Fit returns the image as it is if that takes at most maxBytes, and otherwise
-// as large a copy as does.
-func Fit(data []byte, maxBytes int) (Fitted, error) {
+// as large a copy as does. It gives up when ctx ends.
+func Fit(ctx context.Context, data []byte, maxBytes int) (Fitted, error) {
 	config, format, err := image.DecodeConfig(bytes.NewReader(data))
 	switch {
 	case err != nil || config.Width < 1 || config.Height < 1:
@@ -47,20 +42,31 @@ func Fit(data []byte, maxBytes int) (Fitted, error) {
 	case int64(config.Width)*int64(config.Height) > maxPixels || max(config.Width, config.Height) > maxSide:
 		return Fitted{}, fmt.Errorf("it has over %d pixels, or a side over %d", maxPixels, maxSide)
 	}
-	scaling.Lock()
-	defer scaling.Unlock()
-	source, _, err := image.Decode(bytes.NewReader(data))
+	need := memoryFor(data, config, format)
+	if need > mostMemory {
+		return Fitted{}, fmt.Errorf("unpacking it could take over %d bytes of memory", mostMemory)
+	}
+	release, err := reserve(ctx, need)
 	if err != nil {
-		return Fitted{}, fmt.Errorf("the image is damaged (%w)", err)
+		return Fitted{}, err
+	}
+	defer release()
+	return scaleToFit(ctx, data, maxBytes, format != "jpeg")
+}
+
+func scaleToFit(ctx context.Context, data []byte, maxBytes int, tryPNG bool) (Fitted, error) {
+	source, err := decode(ctx, data)
+	if err != nil {
+		return Fitted{}, err
 	}
 	turn := orientation(data)
-	scale := min(1, longestSide/float64(max(config.Width, config.Height)))
+	scale := min(1, longestSide/float64(max(source.Bounds().Dx(), source.Bounds().Dy())))
 	for {
-		size := source.Bounds().Size()
-		scaled := image.NewRGBA(image.Rect(0, 0, max(1, int(float64(size.X)*scale)), max(1, int(float64(size.Y)*scale))))
-		draw.Draw(scaled, scaled.Rect, image.White, image.Point{}, draw.Src) // JPEG has no transparency
-		draw.BiLinear.Scale(scaled, scaled.Rect, source, source.Bounds(), draw.Over, nil)
-		fitted, err := encode(upright(scaled, turn), maxBytes, format != "jpeg")
+		scaled, err := shrink(ctx, source, scale)
+		if err != nil {
+			return Fitted{}, err
+		}
+		fitted, err := encode(upright(scaled, turn), maxBytes, tryPNG)
 		if err != nil || len(fitted.Data) <= maxBytes {
 			return fitted, err
 		}

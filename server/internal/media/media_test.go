@@ -40,14 +40,14 @@ func TestEachFormatIsDescribedAndFitted(t *testing.T) {
 		if width, height := media.Size(data); width != 160 || height != 80 || media.Type("a.PNG", data) != "image/"+format {
 			t.Errorf("%s is %s, %d by %d", format, media.Type("a.PNG", data), width, height)
 		}
-		if whole, err := media.Fit(data, 1<<20); err != nil || bytes.Equal(whole.Data, data) == (format == "bmp") {
+		if whole, err := media.Fit(t.Context(), data, 1<<20); err != nil || bytes.Equal(whole.Data, data) == (format == "bmp") {
 			t.Errorf("%s with room to spare: %s, %v", format, whole.Type, err)
 		}
-		small, err := media.Fit(data, 2000)
+		small, err := media.Fit(t.Context(), data, 2000)
 		if width, height := media.Size(small.Data); err != nil || !small.Scaled || len(small.Data) > 2000 || width != small.Width || height < 16 || width/height != 2 {
 			t.Errorf("%s in 2000 bytes: %d bytes, %d by %d, %v", format, len(small.Data), width, height, err)
 		}
-		if _, err := media.Fit(data, -5); err == nil {
+		if _, err := media.Fit(t.Context(), data, -5); err == nil {
 			t.Errorf("%s fits in no room", format)
 		}
 	}
@@ -56,19 +56,19 @@ func TestEachFormatIsDescribedAndFitted(t *testing.T) {
 func TestAScaledPhotoIsUpright(t *testing.T) {
 	photo := noise(t, "jpeg", 160, 80)
 	exif := []byte("\xff\xe1\x00\x1eExif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00")
-	if fitted, err := media.Fit(slices.Concat(photo[:2], exif, photo[2:]), 2000); err != nil || fitted.Width >= fitted.Height {
+	if fitted, err := media.Fit(t.Context(), slices.Concat(photo[:2], exif, photo[2:]), 2000); err != nil || fitted.Width >= fitted.Height {
 		t.Errorf("%d by %d, %v", fitted.Width, fitted.Height, err)
 	}
 }
 
 func TestOddImages(t *testing.T) {
-	if fitted, err := media.Fit(noise(t, "png", 9000, 1), 1<<20); err != nil || fitted.Width != 1568 {
+	if fitted, err := media.Fit(t.Context(), noise(t, "png", 9000, 1), 1<<20); err != nil || fitted.Width != 1568 {
 		t.Errorf("a strip too long for clients is %d wide, %v", fitted.Width, err)
 	}
 	for name, data := range map[string][]byte{
 		"text": []byte("hello"), "cut short": noise(t, "png", 160, 80)[:5000], "a huge claim": []byte("GIF89a\xff\xff\xff\xff\x00\x00\x00;"),
 	} {
-		if _, err := media.Fit(data, 2000); err == nil {
+		if _, err := media.Fit(t.Context(), data, 2000); err == nil {
 			t.Errorf("%s is taken for an image", name)
 		}
 	}
@@ -92,7 +92,7 @@ func FuzzFit(f *testing.F) {
 		if width, height := media.Size(data); width > 256 || height > 256 {
 			return
 		}
-		if fitted, err := media.Fit(data, maxBytes); err == nil && len(fitted.Data) > maxBytes {
+		if fitted, err := media.Fit(t.Context(), data, maxBytes); err == nil && len(fitted.Data) > maxBytes {
 			t.Fatalf("%d bytes in room for %d", len(fitted.Data), maxBytes)
 		}
 	})

@@ -2,6 +2,7 @@ package media
 
 import (
 	"bytes"
+	"context"
 	"image"
 	"image/color"
 	"image/png"
@@ -16,13 +17,14 @@ const PageSide = longestSide
 // FitPage is Fit for a PNG of a page. In four greys, print stays legible at a
 // size in bytes at which JPEG would blur it.
 func FitPage(data []byte, maxBytes int) (Fitted, error) {
+	ctx := context.Background() // a page is drawn in a process of its own, which is killed to stop it
 	page, err := png.Decode(bytes.NewReader(data))
 	if err != nil || len(data) <= maxBytes {
-		return Fit(data, maxBytes)
+		return Fit(ctx, data, maxBytes)
 	}
 	paper, isPrint := paperOf(page)
 	if !isPrint {
-		return Fit(data, maxBytes)
+		return Fit(ctx, data, maxBytes)
 	}
 	const leastScale = 0.2
 	size := page.Bounds().Size()
@@ -39,7 +41,7 @@ func FitPage(data []byte, maxBytes int) (Fitted, error) {
 		// The bytes of print grow more slowly than its area.
 		scale *= 0.97 * math.Pow(float64(max(maxBytes, 0))/float64(out.Len()), 0.7)
 	}
-	return Fit(data, maxBytes)
+	return Fit(ctx, data, maxBytes)
 }
 
 // paperOf returns the brightness of a page's background, and whether the page is

@@ -30,7 +30,7 @@ func TestAScanOfPrintStaysLargerThanAPhotoWould(t *testing.T) {
 	}
 	black := scan(color.RGBA{20, 20, 20, 255})
 	page, pageErr := FitPage(black, maxBytes)
-	photo, photoErr := Fit(black, maxBytes)
+	photo, photoErr := Fit(t.Context(), black, maxBytes)
 	if pageErr != nil || photoErr != nil || len(page.Data) > maxBytes || page.Height < photo.Height*3/2 {
 		t.Errorf("%d pixels in %d bytes, against %d (%v, %v)", page.Height, len(page.Data), photo.Height, pageErr, photoErr)
 	}

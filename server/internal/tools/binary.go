@@ -5,6 +5,8 @@ import (
 	"context"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/media"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
@@ -82,19 +84,34 @@ var attachmentRead = Read[attachmentReadInput, attachmentReadResult]{
 		case in.Page > 1:
 			return attachmentReadResult{}, fault.InvalidArgument.Errorf("page goes with the path of a PDF; leave it out for an image")
 		}
-		found, err := c.Find(ctx, in.Path, vault.AnyFile, store.Want{Bytes: imageBytes})
-		if err != nil {
+		return showImage(ctx, c, in.Path)
+	},
+}
+
+// largeImages bounds the bytes of the files that wait in memory to be unpacked.
+var largeImages = semaphore.NewWeighted(2 * imageBytes)
+
+func showImage(ctx context.Context, c *Call, name string) (attachmentReadResult, error) {
+	found, err := c.Find(ctx, name, vault.AnyFile, store.Want{Bytes: headerBytes, Whole: true})
+	if size := found.Size; err == nil && size > int64(len(found.Data)) && size <= imageBytes {
+		if err := largeImages.Acquire(ctx, size); err != nil {
 			return attachmentReadResult{}, err
 		}
-		if found.Size > imageBytes {
-			return attachmentReadResult{}, fault.TooLarge.Errorf("%q is over %d bytes; file_read_binary_metadata describes it", found.Path, imageBytes)
-		}
-		fitted, err := media.Fit(found.Data, imageRoom(c, found.Path))
-		if err != nil {
-			return attachmentReadResult{}, fault.InvalidArgument.Errorf("%q cannot be shown: %w; file_read_binary_metadata describes any file", found.Path, err)
-		}
-		return shownImage(found.Path, fitted), nil
-	},
+		defer largeImages.Release(size)
+		found, err = c.Find(ctx, name, vault.AnyFile, store.Want{Bytes: imageBytes, Whole: true})
+	}
+	if err != nil {
+		return attachmentReadResult{}, err
+	}
+	if found.Size > imageBytes {
+		return attachmentReadResult{}, fault.TooLarge.Errorf("%q is over %d bytes; file_read_binary_metadata describes it", found.Path, imageBytes)
+	}
+	fitted, err := media.Fit(ctx, found.Data, imageRoom(c, found.Path))
+	if err != nil {
+		return attachmentReadResult{}, cmp.Or[error](ctx.Err(),
+			fault.InvalidArgument.Errorf("%q cannot be shown: %w; file_read_binary_metadata describes any file", found.Path, err))
+	}
+	return shownImage(found.Path, fitted), nil
 }
 
 // imageRoom returns the bytes that an image may have, given that it travels as base64.
