@@ -53,6 +53,7 @@ func (p *pending) commit(ctx context.Context, held *journal.Held) error {
 		return explain(err, "")
 	}
 	entry.Backend, entry.Vault = p.writer.Backend(), mark
+	autocommit := p.beforeGit(ctx)
 	if err := vault.journal.Begin(held, entry); err != nil {
 		vault.options.Logger.Error("the journal cannot be written", "error", err)
 		return fault.Internal.Errorf("the journal cannot be written (%w), so nothing was changed; "+
@@ -74,9 +75,7 @@ func (p *pending) commit(ctx context.Context, held *journal.Held) error {
 	if p.writer.FellBack {
 		p.Warn("Obsidian quit during this change, so it was finished on the vault's files")
 	}
-	if vault.options.Autocommit && vault.autocommit(ctx, entry) != nil {
-		p.Warn("the change was made, but git could not commit it; see the server's log, and commit it by hand")
-	}
+	autocommit()
 	return nil
 }
 
