@@ -88,3 +88,11 @@ func FuzzTemplater(f *testing.F) {
 		template.Variables{Locale: moment.English, Period: moment.Day}.Expand(text)
 	})
 }
+
+func TestFillingStopsJustPastMaxBytes(t *testing.T) {
+	expanded := template.Variables{Title: "0123456789", MaxBytes: 25}.Expand(strings.Repeat("{{title}}", 100))
+	run, _ := template.Templater{Path: "0123456789.md", MaxBytes: 25}.Run(strings.Repeat("<% tp.file.title %>", 100))
+	if len(expanded) != 30 || len(run) != 30 {
+		t.Fatalf("got %d and %d bytes", len(expanded), len(run))
+	}
+}

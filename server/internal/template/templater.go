@@ -16,6 +16,8 @@ type Templater struct {
 	Properties markdown.Properties
 	Now        time.Time
 	Locale     *moment.Locale
+	// MaxBytes, if set, has Run stop as soon as its text is longer than this.
+	MaxBytes int
 }
 
 // Skipped is a command that was left as text.
@@ -27,7 +29,7 @@ type Skipped struct {
 // Run replaces each command that only computes with its result.
 func (t Templater) Run(template string) (text string, skipped []Skipped) {
 	var out strings.Builder
-	for {
+	for t.MaxBytes == 0 || out.Len() <= t.MaxBytes {
 		before, rest, opened := strings.Cut(template, "<%")
 		if !opened {
 			return out.String() + template, skipped
@@ -46,6 +48,7 @@ func (t Templater) Run(template string) (text string, skipped []Skipped) {
 			template = command.trimAfter(after)
 		}
 	}
+	return out.String(), skipped
 }
 
 // command is a tag's code, and the marks at its ends: '-' removes one line break, '_' all white space.

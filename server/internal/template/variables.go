@@ -29,6 +29,8 @@ type Variables struct {
 	// Period and Maker say which variables there are.
 	Period moment.Unit
 	Maker  periodic.Maker
+	// MaxBytes, if set, has Expand stop as soon as its text is longer than this.
+	MaxBytes int
 }
 
 // ForSeries returns the variables of a note that a plugin would make, where
@@ -47,20 +49,30 @@ func ForSeries(series periodic.Series, day time.Time) Variables {
 
 // Expand replaces the variables in a template. Any other syntax stays as it is.
 func (v Variables) Expand(template string) string {
+	const mostRemembered = 256
 	var out strings.Builder
-	for {
+	values := map[string]string{}
+	for v.MaxBytes == 0 || out.Len() <= v.MaxBytes {
 		before, after, closed := strings.Cut(template, "}}")
 		if !closed {
 			return out.String() + template
 		}
 		open := strings.LastIndex(before, "{{")
-		if value, known := v.value(before[max(open, 0):]); known {
-			out.WriteString(before[:open] + value)
-		} else {
-			out.WriteString(before + "}}")
+		written := before[max(open, 0):]
+		value, known := values[written]
+		if !known {
+			if value, known = v.value(written); !known {
+				value = written + "}}"
+			}
+			if len(values) < mostRemembered {
+				values[written] = value
+			}
 		}
+		out.WriteString(before[:max(open, 0)])
+		out.WriteString(value)
 		template = after
 	}
+	return out.String()
 }
 
 var variable = regexp.MustCompile(`^\{\{ *([a-zA-Z]+) *(?:([+-]\d{1,6})([yqmwdhsYQMWDHS]))? *(:.*)?$`)

@@ -162,8 +162,11 @@ func (in noteCreateInput) template(ctx context.Context, d *Draft, path string, d
 // underTemplate adds a note's own text to a template's. Its properties join the
 // template's: lists unite, and any other value replaces the template's.
 func underTemplate(start string, own *markdown.Doc) (string, error) {
+	if own.Text == "" {
+		return start, nil
+	}
 	block, body := strings.TrimPrefix(own.Text[:own.Body], "\ufeff"), own.Text[own.Body:]
-	template := markdown.Scan(start)
+	template := markdown.Scan(start[:markdown.BodyStart(start)])
 	switch {
 	case block == "":
 	case template.Body == 0:

@@ -87,11 +87,22 @@ func (n newNote) fromTemplate(ctx context.Context, d *Draft, name string) (strin
 		coded := fault.From(err)
 		return "", coded.Code.Errorf("the template cannot be read: %w", coded.Cause)
 	}
-	content := n.variables.Expand(strings.TrimPrefix(source.Text, "\ufeff"))
-	if templater, err := d.Templater(ctx); err != nil || !templater.Enabled {
-		return content, err
+	templater, err := d.Templater(ctx)
+	if err != nil {
+		return "", err
 	}
-	content, skipped := template.Templater{Path: n.path, Properties: n.properties, Now: d.Now(), Locale: n.variables.Locale}.Run(content)
+	most := d.NoteBytes()
+	n.variables.MaxBytes = most
+	content := n.variables.Expand(strings.TrimPrefix(source.Text, "\ufeff"))
+	var skipped []template.Skipped
+	if templater.Enabled && len(content) <= most {
+		content, skipped = template.Templater{
+			Path: n.path, Properties: n.properties, Now: d.Now(), Locale: n.variables.Locale, MaxBytes: most,
+		}.Run(content)
+	}
+	if len(content) > most {
+		return "", fault.TooLarge.Errorf("the template %q fills in to over %d bytes; shorten it, or raise limits.noteBytes", source.Path, most)
+	}
 	const mostNamed = 10
 	for _, command := range skipped[:min(len(skipped), mostNamed)] {
 		d.Warn("the Templater command %s was not run, and stays as text: %v", excerpt(command.Command), command.Reason)

@@ -59,6 +59,9 @@ func (d *Draft) Visible(path string) bool { return d.view.guard.Visible(path) }
 // Restricted reports whether the caller has path rules.
 func (d *Draft) Restricted() bool { return d.view.guard.Restricted() }
 
+// NoteBytes returns the size of the largest note that may be written.
+func (d *Draft) NoteBytes() int { return int(d.view.vault.options.NoteBytes) }
+
 // DryRun reports whether the change is only being previewed.
 func (d *Draft) DryRun() bool { return d.dryRun }
 
@@ -165,6 +168,9 @@ func (d *Draft) focus(file *File) error {
 		return nil
 	}
 	d.subject = file
+	for _, warning := range d.view.twinWarnings(file.path) {
+		d.Warn("%s", warning)
+	}
 	present := ""
 	if file.origin.Path != "" || file.data != nil {
 		present = Revision(file.hash())

@@ -70,7 +70,7 @@ func (d *Draft) mendLinks(ctx context.Context, r *relink.Move, paths ...string) 
 	if err != nil {
 		return err
 	}
-	r.LinkFormat = settings.NewLinkFormat
+	r.LinkFormat, r.MaxGrowth = settings.NewLinkFormat, d.NoteBytes()
 	var names []string
 	for _, name := range paths {
 		names = append(names, path.Base(name))
@@ -98,6 +98,9 @@ func (d *Draft) mendLinks(ctx context.Context, r *relink.Move, paths ...string) 
 		if unparsed, ok := errors.AsType[format.UnparsedError](err); ok {
 			d.Warn("%q is not valid (%v), so any links in it were left as they are", file.path, unparsed)
 			continue
+		}
+		if errors.Is(err, relink.ErrTooLong) {
+			return fault.TooLarge.Errorf("this change must update %q, but %w; split it, or raise limits.noteBytes", file.path, err)
 		}
 		if err != nil && r.Follow != nil {
 			return fault.InvalidArgument.Errorf("in %q: %w", file.path, err)

@@ -79,13 +79,14 @@ func (v *Vault) nearOwnFile(name string) bool {
 	})
 }
 
+const twinNotice = "two names in the vault read %q and differ only in Unicode form"
+
 // checkNoTwin refuses to take a file or folder from its place while it, or
 // something in it, hides a twin. The twin would then stand in the way of an undo.
 func (d *Draft) checkNoTwin(name string) error {
 	for _, twin := range d.view.vault.catalog.Folders().Shadowed {
 		if (twin == name || text.InFolder(twin, name)) && d.Visible(twin) {
-			return fault.Conflict.Errorf("two names in the vault read %q and differ only in Unicode form; "+
-				"rename one of them in a file manager first", twin)
+			return fault.Conflict.Errorf(twinNotice+"; rename one of them in a file manager first", twin)
 		}
 	}
 	return nil

@@ -247,7 +247,21 @@ func (v *View) decode(found store.Found) (Text, error) {
 	if text.Text, encoding = markdown.Decode(found.Data); encoding != "" {
 		text.Warnings = []string{fmt.Sprintf("%q is not UTF-8 and was read as %s; save it as UTF-8 before editing it", found.Path, encoding)}
 	}
+	text.Warnings = append(text.Warnings, v.twinWarnings(found.Path)...)
 	return text, nil
+}
+
+// twinWarnings says so if a file may not be the one that its caller meant.
+func (v *View) twinWarnings(path string) []string {
+	if !v.vault.catalog.Filled() { // one read does not wait for the first sweep
+		return nil
+	}
+	for _, twin := range v.vault.catalog.Folders().Shadowed {
+		if twin == path || text.InFolder(path, twin) {
+			return []string{fmt.Sprintf(twinNotice+", and only one can be reached; rename one of them in a file manager", twin)}
+		}
+	}
+	return nil
 }
 
 func (v *View) tooLarge(path string, size int64) error {

@@ -88,7 +88,11 @@ func parseListing(digest string, lines []string) *listing {
 			continue
 		}
 		// A file outranks its leftover stub, and a name in NFC its twin in another form.
-		if position, taken := positions[entry.Path]; !taken {
+		position, taken := positions[entry.Path]
+		if taken && entry.Kind != store.Evicted && l.entries[position].Kind != store.Evicted {
+			l.entries = append(l.entries, store.Entry{Path: entry.Path, Kind: store.Shadowed})
+		}
+		if !taken {
 			positions[entry.Path] = len(l.entries)
 			l.entries = append(l.entries, entry)
 		} else if spelt == entry.Path || l.entries[position].Kind == store.Evicted {

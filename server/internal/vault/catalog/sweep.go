@@ -136,6 +136,8 @@ func sortOut(entries []store.Entry) ([]index.File, *Folders) {
 			found.All = append(found.All, entry.Path)
 		case store.Foreign:
 			found.Unreadable = append(found.Unreadable, entry.Path)
+		case store.Shadowed:
+			found.Shadowed = append(found.Shadowed, entry.Path)
 		case store.Evicted:
 			files = append(files, index.File{Path: entry.Path})
 			found.evicted[entry.Path] = true

@@ -108,6 +108,8 @@ func (b batch) describe(handle folderHandle) {
 	for i := b.first; i < min(b.first+statBatch, len(b.children)); i++ {
 		c, entry := b.children[i], &b.entries[i]
 		switch {
+		case c.shadowed:
+			entry.Kind = store.Shadowed
 		case !c.shown:
 			continue
 		case c.stub():

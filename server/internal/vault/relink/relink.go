@@ -8,6 +8,7 @@ package relink
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -29,7 +30,11 @@ type Move struct {
 	Follow     Follow
 	LinkFormat string // the vault's newLinkFormat
 	Respelling bool   // only a folder's letter case changes, which no link minds
+	MaxGrowth  int    // if set, the most bytes by which Rewrite may lengthen a text
 }
+
+// ErrTooLong means that a text's references would grow by over MaxGrowth.
+var ErrTooLong = errors.New("its links would make it too long")
 
 // Place is where a reference leads: a file's path, and a subpath with its '#'.
 type Place struct{ File, Subpath string }
@@ -41,7 +46,15 @@ type Follow func(from Place, written string) (Place, error)
 // Rewrite returns a text that stood in the file at before and will stand in the
 // one at after, with every reference leading where it should.
 func (m *Move) Rewrite(source, before, after string) (string, error) {
-	return format.Of(after).Text.Retarget(source, holder{m, before, after}.retarget)
+	growth := 0
+	return format.Of(after).Text.Retarget(source, func(ref format.Reference) (format.Reference, error) {
+		mended, err := holder{m, before, after}.retarget(ref)
+		growth += len(mended.Target) + len(mended.Subpath) - len(ref.Target) - len(ref.Subpath)
+		if m.MaxGrowth > 0 && growth > m.MaxGrowth {
+			return ref, ErrTooLong
+		}
+		return mended, err
+	})
 }
 
 // holder is a file that holds references, before and after the move.
