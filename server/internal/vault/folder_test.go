@@ -66,10 +66,6 @@ func batchOfMoves(pairs ...string) vaulttest.Args {
 	return vaulttest.Args{"operations": operations}
 }
 
-func undoOf(change vaulttest.Result) vaulttest.Args {
-	return vaulttest.Args{"changeId": change.Get("changeId")}
-}
-
 func TestAFolderTakesItsModeAttributesAndDotFilesAlong(t *testing.T) {
 	t.Parallel()
 	vaulttest.Each(t, privateFolder("old"), func(_ *testing.T, v *vaulttest.Vault) {

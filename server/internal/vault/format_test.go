@@ -1,11 +1,15 @@
 package vault_test
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vaulttest"
 )
 
@@ -66,4 +70,58 @@ func TestAnEntryThatCannotBeTrustedIsNeverWrittenToTheVault(t *testing.T) {
 	plantFixture(t, torn, "open", "Newmade", "")
 	torn.Call("note_create", `{"path":"a"}`)
 	torn.WantFiles(with(afterFixture, vaulttest.Files{"a.md": "", "other/": ""}))
+}
+
+// Each folder is a whole journal, as a built program left it when it was killed
+// in a rename: testdata/release by the first release, in format 1.
+func plantJournal(t *testing.T, backend, name string) (v *vaulttest.Vault, before vaulttest.Files) {
+	t.Helper()
+	before = vaulttest.Files{"Old.md": "é\r\n", "n.md": "[[Old]]\n", "gone.md": "gone\n", "d/x.md": "x\n", "log.md": prose(120)}
+	killed := vaulttest.Files{
+		"Old.md": "é\r\n", "n.md": "[[New]]\n", "x/": "", ".trash/gone.md": "gone\n", "e/x.md": "x\n", "log.md": prose(120) + "added\n",
+	}
+	if name != "release" {
+		before["d/.dot"], killed["e/.dot"] = "dot\n", "dot\n"
+	}
+	v = vaulttest.New(t, backend, killed)
+	folder := journal.New(v.StateDir, store.RealPath(v.Dir), journal.Limits{}).Folder()
+	if err := os.CopyFS(folder, os.DirFS(filepath.Join("testdata", name))); err != nil {
+		t.Fatal(err)
+	}
+	return v, before
+}
+
+func TestAJournalOfEachFormatIsRecoveredListedAndUndone(t *testing.T) {
+	t.Parallel()
+	for _, c := range [][2]string{{"files", "release"}, {"cli", "release"}, {"files", "format2"}} {
+		v, before := plantJournal(t, c[0], c[1])
+		v.Call("change_list", `{}`).
+			Want("changes.*.tool", "change_undo", "note_create", "file_rename", "note_delete", "note_append").
+			Want("changes.*.state", "applied", "undone", "applied", "applied", "applied")
+		v.Want("n.md", "[[Old]]\n")
+		v.Write("log.md", "typed\n"+v.Read("log.md"))
+		for range 3 {
+			if _, err := v.Server.UndoMerging(t.Context(), "", false); err != nil {
+				t.Fatal(err)
+			}
+		}
+		v.WantFiles(with(before, vaulttest.Files{"log.md": "typed\n" + prose(120)}))
+	}
+}
+
+func TestAnOpenEntryOfTheReleaseWaitsForAVaultThatIsAway(t *testing.T) {
+	t.Parallel()
+	v, _ := plantJournal(t, "files", "release")
+	if err := errors.Join(os.Rename(v.Dir, v.Dir+" away"), os.Mkdir(v.Dir, 0o777)); err != nil {
+		t.Fatal(err)
+	}
+	v.Fail("note_create", `{"path":"a"}`, "conflict", "not mounted")
+	if checks := fmt.Sprint(v.Server.Diagnose(t.Context(), false)); !strings.Contains(checks, "journal fail a change was interrupted") {
+		t.Fatalf("doctor says %s", checks)
+	}
+	if err := errors.Join(os.Remove(v.Dir), os.Rename(v.Dir+" away", v.Dir)); err != nil {
+		t.Fatal(err)
+	}
+	v.Call("note_create", `{"path":"a"}`)
+	v.Want("n.md", "[[Old]]\n")
 }

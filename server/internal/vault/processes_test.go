@@ -35,8 +35,8 @@ func TestAServerInAProcessOfItsOwn(t *testing.T) {
 	}
 }
 
-// appendThroughChild starts a server process and appends each line to Log.md over its stdio.
-func appendThroughChild(ctx context.Context, config server.Config, stateDir string, lines []string) error {
+// appendThroughChild starts a server process and appends each line to a note over its stdio.
+func appendThroughChild(ctx context.Context, config server.Config, stateDir, path string, lines []string) error {
 	settings, err := json.Marshal(config)
 	child := exec.CommandContext(ctx, os.Args[0], "-test.run=^TestAServerInAProcessOfItsOwn$")
 	child.Env = append(os.Environ(), childConfig+"="+string(settings), childState+"="+stateDir)
@@ -55,7 +55,7 @@ func appendThroughChild(ctx context.Context, config server.Config, stateDir stri
 	}
 	err = ask(0, "initialize", `{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}`, `"serverInfo"`)
 	for i := 0; i < len(lines) && err == nil; i++ {
-		err = ask(i+1, "tools/call", `{"name":"note_append","arguments":{"path":"Log.md","content":"`+lines[i]+`"}}`, `"changeId"`)
+		err = ask(i+1, "tools/call", `{"name":"note_append","arguments":{"path":"`+path+`","content":"`+lines[i]+`"}}`, `"changeId"`)
 	}
 	return errors.Join(err, in.Close(), child.Wait())
 }
@@ -80,7 +80,7 @@ func TestFourServersAppendingToOneNoteLoseNothing(t *testing.T) {
 			// Two share each state folder, and all four the lock.
 			stateDir := filepath.Join(filepath.Dir(v.StateDir), fmt.Sprint("state", n%2))
 			servers.Go(func() {
-				if err := appendThroughChild(t.Context(), v.Config, stateDir, lines); err != nil {
+				if err := appendThroughChild(t.Context(), v.Config, stateDir, "Log.md", lines); err != nil {
 					t.Error(err)
 				}
 			})
