@@ -74,10 +74,10 @@ tasks:
       - bash .ci/conformance
 
   smoke:stdio:
-    desc: Check the built program's handshake and its 42 tools
+    desc: Check the built program's handshake, its 42 tools and its PDF worker
     deps: [build]
     cmds:
-      - go test ./cmd/obsidian-cli-mcp -count=1 -run '^TestSmokeStdio$' -v -args -program {{joinPath .ROOT_DIR .PROGRAM | shellQuote}}
+      - go test ./cmd/obsidian-cli-mcp -count=1 -run '^TestSmoke(Stdio|PDF)$' -v -args -program {{joinPath .ROOT_DIR .PROGRAM | shellQuote}}
 
   smoke:live:
     desc: Try every write route in a scratch folder of your real vault; flags follow --

@@ -20,7 +20,7 @@ import (
 	"time"
 )
 
-var builtProgram = flag.String("program", "", "a built program for TestSmokeStdio, in place of the test binary")
+var builtProgram = flag.String("program", "", "a built program for the smoke tests, in place of the test binary")
 
 // stdioClient speaks raw lines to the program, so that it can send what no library would.
 type stdioClient struct {

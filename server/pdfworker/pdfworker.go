@@ -12,7 +12,9 @@ import (
 	"encoding/gob"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 
 	"github.com/klippa-app/go-pdfium"
@@ -50,13 +52,19 @@ func answerAll(requests <-chan pdf.Request, responses *gob.Encoder, cacheDir str
 	engine, err := compile(cacheDir)
 	if err != nil && cacheDir != "" {
 		// The cache is damaged or cannot be written. The next worker will try to make it anew.
-		_ = os.RemoveAll(cacheDir)
+		compiled, _ := fs.Glob(os.DirFS(cacheDir), "wazero-*")
+		for _, name := range compiled {
+			_ = os.RemoveAll(filepath.Join(cacheDir, name))
+		}
 		engine, err = compile("")
 	}
 	if err != nil {
 		return err
 	}
 	debug.FreeOSMemory() // compiling takes far more than running
+	if err := responses.Encode(pdf.Response{}); err != nil {
+		return err
+	}
 	for request := range requests {
 		instance, err := engine.GetInstanceWithContext(context.Background())
 		if err != nil {

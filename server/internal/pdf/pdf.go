@@ -49,7 +49,7 @@ type Request struct {
 	ImageBytes int
 }
 
-// Response is a worker's answer, as a gob on its standard output.
+// Response is a worker's answer, as a gob on its standard output. An empty one, sent first, says that it is ready.
 type Response struct {
 	Problem Problem
 	Pages   int

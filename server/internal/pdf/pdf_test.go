@@ -82,8 +82,8 @@ func TestWhatIsPlainlyNoPDFStartsNoWorker(t *testing.T) {
 func TestAWorkerThatOverrunsOrIsCancelledIsEnded(t *testing.T) {
 	t.Parallel()
 	file := []byte(pdftest.Make("a"))
-	hasty := newReader(t, pdf.Worker{Command: pdftest.Command(t), Limit: time.Nanosecond})
-	if _, err := hasty.Text(t.Context(), file); !errors.Is(err, pdf.ErrSlow) {
+	hasty := newReader(t, pdf.Worker{Command: pdftest.Command(t), Limit: 50 * time.Millisecond})
+	if _, err := hasty.Text(t.Context(), []byte(pdftest.Endless())); !errors.Is(err, pdf.ErrSlow) {
 		t.Errorf("got %v", err)
 	}
 	reader := newReader(t, pdf.Worker{Command: pdftest.Command(t)})

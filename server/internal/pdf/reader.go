@@ -91,13 +91,13 @@ func (r *Reader) ask(ctx context.Context, request Request) (Response, error) {
 	}
 	if running == nil {
 		var err error
-		if running, err = r.start(); err != nil {
-			return Response{}, fmt.Errorf("the PDF worker did not start (%w); run doctor", fault.Bare(err))
+		if running, err = r.start(ctx); err != nil {
+			return Response{}, fmt.Errorf("the PDF worker did not start (%w); if the program was moved or updated, restart it", fault.Bare(err))
 		}
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, cmp.Or(r.worker.Limit, MaxTime), ErrSlow)
 	defer cancel()
-	response, err := running.exchange(ctx, request)
+	response, err := running.exchange(ctx, &request)
 	switch {
 	case err != nil:
 		running.end()
@@ -108,7 +108,8 @@ func (r *Reader) ask(ctx context.Context, request Request) (Response, error) {
 	return response, err
 }
 
-func (r *Reader) start() (*child, error) {
+// start returns once the child is ready, so that compiling the engine counts against no file.
+func (r *Reader) start(ctx context.Context) (*child, error) {
 	cmd := exec.Command(r.worker.Command[0], r.worker.Command[1:]...)
 	cmd.Args = append(cmd.Args, r.worker.CacheDir)
 	// The child gets none of our secrets. Its second thread watches for our end.
@@ -121,10 +122,17 @@ func (r *Reader) start() (*child, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	return &child{
+	started := &child{
 		cmd: cmd, requests: gob.NewEncoder(in), responses: gob.NewDecoder(bufio.NewReader(out)),
 		idle: time.AfterFunc(idleTime, r.rest),
-	}, nil
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, MaxTime, errors.New("it was not ready in time"))
+	defer cancel()
+	if _, err := started.exchange(ctx, nil); err != nil {
+		started.end()
+		return nil, err
+	}
+	return started, nil
 }
 
 // rest ends the child, unless a request has it: that one sets the timer again.
@@ -137,20 +145,23 @@ func (r *Reader) rest() {
 	}
 }
 
-// exchange leaves the child unfit for more if it fails.
-func (c *child) exchange(ctx context.Context, request Request) (response Response, err error) {
+// exchange sends a request, if given one, and reads a response. It leaves the child unfit for more if it fails.
+func (c *child) exchange(ctx context.Context, request *Request) (response Response, err error) {
 	defer c.idle.Reset(idleTime)
 	spare := context.AfterFunc(ctx, func() { _ = c.cmd.Process.Kill() })
-	if err = c.requests.Encode(request); err == nil {
+	if request != nil {
+		err = c.requests.Encode(request)
+	}
+	if err == nil {
 		err = c.responses.Decode(&response)
 	}
 	switch {
 	case !spare():
 		return Response{}, context.Cause(ctx)
 	case errors.Is(err, io.EOF):
-		return Response{}, errors.New("the PDF worker ended without an answer; try again, or run doctor")
+		return Response{}, errors.New("the PDF worker ended without an answer; check that the machine has 1 GB of memory free, and try again")
 	case err != nil:
-		return Response{}, fmt.Errorf("the PDF worker failed (%w); try again, or run doctor", fault.Bare(err))
+		return Response{}, fmt.Errorf("the PDF worker failed (%w); try again", fault.Bare(err))
 	}
 	return response, nil
 }

@@ -143,7 +143,7 @@ func placeSearch(ctx context.Context, c *Call, request *search.Search, folder st
 	return warnings, nil
 }
 
-// searchQuery is timedQuery for a search, which it repeats if that found nothing and more PDFs have since been read.
+// searchQuery is timedQuery for a search, which it repeats if more PDFs have since been read.
 func searchQuery(ctx context.Context, c *Call, find func(context.Context, *index.View) (search.Remarks, int, error)) ([]string, error) {
 	var (
 		remarks search.Remarks
@@ -154,7 +154,7 @@ func searchQuery(ctx context.Context, c *Call, find func(context.Context, *index
 		return err
 	}
 	warnings, err := timedQuery(ctx, c, read)
-	if err == nil && total == 0 && c.AwaitPDFs(ctx, remarks.PDFGaps) {
+	if err == nil && c.AwaitPDFs(ctx, remarks.PDFGaps, total == 0) {
 		return timedQuery(ctx, c, read)
 	}
 	return warnings, err

@@ -74,3 +74,32 @@ func TestAWorkerThatFailsIsNamedAndNotBelieved(t *testing.T) {
 	withWorker(t, v)
 	asCommand(v).Call("vault_search", `{"query":"mildew"}`).Want("total", "1")
 }
+
+func TestAHardDeleteErasesWhatWasDerivedUnderAnEarlierName(t *testing.T) {
+	t.Parallel()
+	v, _ := withEndpoint(t, "files", func(c *server.Config) { c.Delete.Mode = "hard" })
+	v.Write("Manual.pdf", pdftest.Make("Servicing the automobile"))
+	withWorker(t, v)
+	asCommand(v).Call("vault_search", `{"query":"nowhere","mode":"exact"}`)
+	asCommand(v).Call("vault_search", `{"query":"vehicle","mode":"best"}`).Want("total", "3")
+	v.Restart()
+	v.Call("note_append", `{"path":"Train","content":"And dinner."}`)
+	for from, to := range map[string]string{"Manual.pdf": "Old/Book.pdf", "Train.md": "Old/Rail.md"} {
+		v.Call("file_move", vaulttest.Args{"path": from, "to": to})
+	}
+	v.Call("file_delete", `{"path":"Old/Book.pdf","confirm":true}`)
+	v.Call("file_delete", `{"path":"Old/Rail.md","confirm":true}`)
+	if kept := derivedFiles(v); len(kept) != 2 {
+		t.Errorf("kept %q", kept)
+	}
+}
+
+func TestACommandSearchesThePDFsThatWereReadBefore(t *testing.T) {
+	t.Parallel()
+	v := vaulttest.New(t, "files", papers)
+	withWorker(t, v)
+	v.Call("note_read", `{"path":"Roses.pdf"}`)
+	v.Restart()
+	found := asCommand(v).Call("vault_search", `{"query":"roses","sort":"path"}`).Want("results.*.path", "Garden.md", "Papers/Roses.pdf")
+	wantWarning(v, found, "3 PDFs are still unread")
+}

@@ -1,6 +1,7 @@
 package vault
 
 import (
+	"context"
 	"errors"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/catalog"
@@ -21,13 +22,13 @@ func (p *pending) eraseFromCache() {
 		return
 	}
 	vault := p.view.vault
-	errs := []error{vault.catalog.Erase()}
+	gone := map[string]string{}
 	for _, ch := range p.changes {
 		if ch.To == "" {
-			errs = append(errs, vault.extras.Erase(ch.From, ch.Before))
+			gone[ch.From] = ch.Before
 		}
 	}
-	if err := errors.Join(errs...); err != nil {
+	if err := errors.Join(vault.catalog.Erase(), vault.extras.Erase(context.Background(), gone)); err != nil {
 		vault.options.Logger.Error("the cache could not be cleared of an erased file", "error", err)
 		p.Warn("the erased text may remain in the index's cache; remove the folder that `obsidian-cli-mcp doctor` names")
 	}

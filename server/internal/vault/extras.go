@@ -51,14 +51,18 @@ func (v *View) Meaning(ctx context.Context, query string) (meaning search.Meanin
 	return asked.Nearest, nil
 }
 
-// AwaitPDFs reads the PDFs that a fruitless search could not see, and reports
-// whether it did. Only a command waits for that; a server reads them meanwhile.
-func (v *View) AwaitPDFs(ctx context.Context, gaps search.PDFGaps) bool {
-	waits := v.isCommand() && v.vault.extras.PDFs != nil && len(gaps.Unread) > 0
-	if waits {
-		await(ctx, "Reading PDFs", v.vault.extras.PDFs)
+// AwaitPDFs reports whether the index has been given PDFs that a search could not see. A server
+// reads them meanwhile. A command takes those that were read before, and waits for the rest if it found nothing.
+func (v *View) AwaitPDFs(ctx context.Context, gaps search.PDFGaps, fruitless bool) bool {
+	pdfs := v.vault.extras.PDFs
+	switch {
+	case !v.isCommand() || pdfs == nil || len(gaps.Unread) == 0:
+		return false
+	case !fruitless:
+		return pdfs.Recall(ctx, gaps.Unread)
 	}
-	return waits
+	await(ctx, "Reading PDFs", pdfs)
+	return true
 }
 
 type backgroundJob interface {

@@ -16,6 +16,19 @@ func Encrypted() string {
 	return assemble([]string{"secret"}, fmt.Sprintf("/ID[<01><01>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<%s>/U<%s>>>", key, key))
 }
 
+// Endless returns a small PDF that takes far longer than a test to read: its page
+// shows a form ten times, which shows another ten times, and so on.
+func Endless() string {
+	const first, depth = 10, 12
+	file := strings.Replace(Make("x"), "/Font<<", fmt.Sprintf("/XObject<</X %d 0 R>>/Font<<", first), 1)
+	file, _, _ = strings.Cut(strings.Replace(file, "(x) '", "/X Do", 1), "xref") // the engine finds objects without a table
+	for i := first; i < first+depth; i++ {
+		file += fmt.Sprintf("%d 0 obj\n<</Subtype/Form/BBox[0 0 1 1]/Resources<</XObject<</X %d 0 R>>>>/Length 60>>\nstream\n%s\nendstream\nendobj\n",
+			i, i+1, strings.Repeat("/X Do ", 10))
+	}
+	return file + "trailer\n<</Root 1 0 R>>\n"
+}
+
 func assemble(pages []string, trailer string) string {
 	objects := []string{"<</Type/Catalog/Pages 2 0 R>>", "", "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"}
 	var kids strings.Builder

@@ -33,7 +33,7 @@ type Set struct {
 	PDFs    *PDFs
 	Vectors *Vectors
 
-	caches string // the folder of all the vault's caches, or ""
+	catalog *catalog.Catalog
 }
 
 // source is the vault as the jobs see it.
@@ -45,7 +45,7 @@ type source struct {
 
 // New starts nothing, and touches no file.
 func New(engines Engines, files *catalog.Catalog, reader store.Store, logger *slog.Logger) Set {
-	s, from := Set{caches: string(files.Caches())}, source{files, files.Scope(nil), logger}
+	s, from := Set{catalog: files}, source{files, files.Scope(nil), logger}
 	if engines.Embeddings != nil {
 		s.Vectors = newVectors(from, engines.Embeddings, files.CacheDir())
 	}
@@ -78,12 +78,15 @@ func (s *Set) Stop() {
 	}
 }
 
-// Erase removes what was derived from a file, under whichever settings.
-func (s *Set) Erase(path, hash string) error {
-	if s.caches == "" {
+// Erase removes what was derived, under whichever settings, from files that are gone: their hashes by path.
+func (s *Set) Erase(ctx context.Context, gone map[string]string) error {
+	if s.catalog == nil || s.catalog.Caches() == "" {
 		return nil
 	}
-	return erase(s.caches, path, hash)
+	return erase(string(s.catalog.Caches()), gone, func() ([]index.File, error) {
+		files, _, err := s.catalog.List(ctx)
+		return files, err
+	})
 }
 
 // files lists the files of the index that wanted picks.

@@ -41,7 +41,11 @@ func TestErasingReachesEveryCacheVersionAndNameAndWorkInProgress(t *testing.T) {
 	ours.list().put("Secret.md", "older", []byte("x"))
 	ours.list().put("Kept.md", "other", []byte("x"))
 	theirs.list().put("Before renaming.md", "latest", []byte("x"))
-	if err := erase(caches, "Secret.md", "latest"); err != nil {
+	theirs.list().put("Before that.md", "oldest", []byte("x"))
+	remaining := func() ([]index.File, error) {
+		return []index.File{{Path: "Kept.md"}, {Path: "Before renaming.md"}}, nil
+	}
+	if err := erase(caches, map[string]string{"Secret.md": "latest"}, remaining); err != nil {
 		t.Fatal(err)
 	}
 	theirs.list().put("Secret.md", "latest", []byte("x"))

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -17,55 +16,76 @@ import (
 )
 
 const (
-	// problemMark begins an entry that holds a pdf.Problem. No text holds it.
-	problemMark = "\x00"
+	// firstTry is how long a file may hold up those behind it. One that needs
+	// longer begins again with the patient worker, where only its like wait.
+	firstTry = 5 * time.Second
 	// retryTime is how long a PDF is left alone after a failure that may pass.
 	retryTime = 30 * time.Minute
 )
 
 // PDFs puts the text of a vault's PDFs into its index, where one with no text is unread.
+// Its own job gives each file a first try, so Wait does not wait for the slow ones.
 type PDFs struct {
 	job
+	slowJob job
 	source
 	store store.Store
 	shelf *shelf
 	// Callers have a worker of their own, so that none waits behind the job's queue.
-	background, foreground *pdf.Reader
-	supplied               func()
+	background, foreground, patient *pdf.Reader
+	supplied                        func()
 
 	mu       sync.Mutex
 	failures map[index.File]time.Time
-	running  map[string]*extraction // by hash
-	last     *extraction            // a caller's, for its next page of text
-}
-
-// extraction outlives the caller that began it, so that asking again finds it done.
-type extraction struct {
-	hash   string
-	done   chan struct{}
-	cancel context.CancelFunc
-	text   pdf.Text
-	err    error
+	slow     map[index.File]bool // those that are left to slowJob
+	running  map[attempt]*extraction
+	last     *extraction // a caller's that the shelf did not keep, for its next page of text
 }
 
 func newPDFs(from source, worker pdf.Worker, reader store.Store, cacheDir string) *PDFs {
+	hurried := worker
+	hurried.Limit = firstTry
 	p := &PDFs{
 		source: from, store: reader, shelf: newShelf(cacheDir, "pdf1"), supplied: func() {},
-		background: pdf.NewReader(worker), foreground: pdf.NewReader(worker),
-		failures: map[index.File]time.Time{}, running: map[string]*extraction{},
+		background: pdf.NewReader(hurried), foreground: pdf.NewReader(hurried), patient: pdf.NewReader(worker),
+		failures: map[index.File]time.Time{}, slow: map[index.File]bool{}, running: map[attempt]*extraction{},
 	}
-	p.job = job{pass: p.readAll, logger: from.logger}
+	p.job, p.slowJob = job{pass: p.readAll, logger: from.logger}, job{pass: p.readSlow, logger: from.logger}
 	return p
 }
 
 // Text returns the text of the file at a path, given its bytes and their hash.
 func (p *PDFs) Text(ctx context.Context, path, hash string, file []byte) (pdf.Text, error) {
-	return p.extract(p.foreground, path, hash, file).wait(ctx)
+	text, err := p.extract(p.foreground, path, hash, file).wait(ctx)
+	if errors.Is(err, pdf.ErrSlow) {
+		return p.extract(p.patient, path, hash, file).wait(ctx)
+	}
+	return text, err
 }
 
 // Draw is pdf.Reader's.
 func (p *PDFs) Draw(ctx context.Context, file []byte, page, maxBytes int) (image media.Fitted, pages int, err error) {
-	return p.foreground.Draw(ctx, file, page, maxBytes)
+	if image, pages, err = p.foreground.Draw(ctx, file, page, maxBytes); errors.Is(err, pdf.ErrSlow) {
+		return p.patient.Draw(ctx, file, page, maxBytes)
+	}
+	return image, pages, err
+}
+
+// Recall supplies those of the files that have been read before, and reports whether there were any.
+func (p *PDFs) Recall(ctx context.Context, files []index.File) (recalled bool) {
+	shelf := p.shelf.list()
+	for _, file := range files {
+		if entry := shelf.earlier(file.Path); entry == nil || string(entry) == slowMark {
+			continue
+		}
+		if data, err := p.bytesOf(ctx, file); err == nil {
+			if entry := shelf.get(file.Path, store.Hash(data)); entry != nil {
+				text, err := readEntry(entry)
+				recalled = p.supply(file, text, err) == nil || recalled
+			}
+		}
+	}
+	return recalled
 }
 
 // Failed reports whether the job has given up on a file for now.
@@ -81,38 +101,34 @@ func (p *PDFs) Failed(file index.File) bool {
 }
 
 func (p *PDFs) readAll(ctx context.Context) {
-	unread := p.unread(ctx)
-	slices.SortStableFunc(unread, func(a, b index.File) int { return cmp.Compare(a.Size, b.Size) })
-	for _, file := range unread {
-		text, err := p.read(ctx, file)
-		if _, lasting := errors.AsType[pdf.Problem](err); lasting {
-			text, err = pdf.Blank, nil
-		}
-		switch {
-		case ctx.Err() != nil:
-			return
-		case err != nil:
-			p.source.logger.Warn("a PDF could not be read", "path", file.Path, "error", err)
-			p.mu.Lock()
-			p.failures[file] = time.Now()
-			p.mu.Unlock()
-		default:
-			p.catalog.Supply(file, string(text))
-			p.supplied()
-		}
+	for _, file := range p.unread(ctx, false) {
+		p.read(ctx, p.background, file)
 	}
 	p.prune(ctx, p.shelf)
 }
 
-// unread first lets files that were only just written settle. The next sweep
-// would take those for changed, and drop their text again.
-func (p *PDFs) unread(ctx context.Context) []index.File {
+func (p *PDFs) readSlow(ctx context.Context) {
+	for _, file := range p.unread(ctx, true) {
+		p.read(ctx, p.patient, file)
+	}
+}
+
+func (p *PDFs) isSlow(file index.File) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.slow[file]
+}
+
+// unread lists a job's files, smallest first. It lets those that were only just written
+// settle: the next sweep would take them for changed, and drop their text again.
+func (p *PDFs) unread(ctx context.Context, slow bool) []index.File {
 	const longestTick = 2 * time.Second
 	for pause := 25 * time.Millisecond; ; pause *= 3 {
 		files := p.files(func(n index.Note) bool {
-			return !n.Searched() && format.Extension(n.Path()) == format.PDF && !p.Failed(n.File())
+			return !n.Searched() && format.Extension(n.Path()) == format.PDF && !p.Failed(n.File()) && p.isSlow(n.File()) == slow
 		})
 		if pause > 2*longestTick || !slices.ContainsFunc(files, func(file index.File) bool { return file.Stamp < 0 }) {
+			slices.SortStableFunc(files, func(a, b index.File) int { return cmp.Compare(a.Size, b.Size) })
 			return files
 		}
 		select {
@@ -124,82 +140,55 @@ func (p *PDFs) unread(ctx context.Context) []index.File {
 	}
 }
 
-func (p *PDFs) read(ctx context.Context, file index.File) (pdf.Text, error) {
-	if file.Size > pdf.MaxBytes {
-		return "", pdf.TooLarge
+// read supplies a file's text, or notes why it could not.
+func (p *PDFs) read(ctx context.Context, reader *pdf.Reader, file index.File) {
+	if ctx.Err() != nil {
+		return
 	}
-	var (
-		data    []byte
-		readErr error
-	)
-	err := p.store.ReadAll(ctx, []string{file.Path}, pdf.MaxBytes, func(_ int, read []byte, err error) { data, readErr = read, err })
-	if err = cmp.Or(err, readErr); err != nil {
-		return "", err
+	var text pdf.Text
+	data, err := p.bytesOf(ctx, file)
+	if err == nil {
+		text, err = p.extract(reader, file.Path, store.Hash(data), data).wait(ctx)
 	}
-	return p.extract(p.background, file.Path, store.Hash(data), data).wait(ctx)
-}
-
-// extract returns the one extraction of these bytes that is under way, which it begins if need be.
-func (p *PDFs) extract(reader *pdf.Reader, path, hash string, file []byte) *extraction {
+	err = p.supply(file, text, err)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.last != nil && p.last.hash == hash {
-		return p.last
-	}
-	if e := p.running[hash]; e != nil {
-		return e
-	}
-	ctx, cancel := context.WithCancel(context.Background())
-	e := &extraction{hash: hash, done: make(chan struct{}), cancel: cancel}
-	p.running[hash] = e
-	go func() {
-		defer close(e.done)
-		defer cancel()
-		e.text, e.err = p.shelved(ctx, reader, path, hash, file)
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		delete(p.running, hash)
-		if p.shelf.dir == "" && reader == p.foreground && e.err == nil {
-			p.last = e
-		}
-	}()
-	return e
-}
-
-func (e *extraction) wait(ctx context.Context) (pdf.Text, error) {
-	select {
-	case <-e.done:
-		return e.text, e.err
-	case <-ctx.Done():
-		return "", ctx.Err()
+	delete(p.slow, file)
+	switch {
+	case err == nil || ctx.Err() != nil:
+	case errors.Is(err, pdf.ErrSlow) && reader != p.patient:
+		p.slow[file] = true
+		p.slowJob.Wake()
+	default:
+		p.source.logger.Warn("a PDF could not be read", "path", file.Path, "error", err)
+		p.failures[file] = time.Now()
 	}
 }
 
-// shelved takes a file's text or lasting problem from the shelf, or else from the worker.
-func (p *PDFs) shelved(ctx context.Context, reader *pdf.Reader, path, hash string, file []byte) (pdf.Text, error) {
-	entry := p.shelf.get(path, hash)
-	if entry == nil {
-		shelf := p.shelf.list()
-		if entry = shelf.withContent(hash); entry == nil {
-			text, err := reader.Text(ctx, file)
-			if problem, lasting := errors.AsType[pdf.Problem](err); lasting {
-				text = pdf.Text(problemMark + problem)
-			} else if err != nil {
-				return "", err
-			}
-			entry = []byte(text)
-		}
-		shelf.put(path, hash, entry)
+func (p *PDFs) bytesOf(ctx context.Context, file index.File) (data []byte, err error) {
+	if file.Size > pdf.MaxBytes {
+		return nil, pdf.TooLarge
 	}
-	text, failed := strings.CutPrefix(string(entry), problemMark)
-	if failed {
-		return "", pdf.Problem(text)
+	var readErr error
+	err = p.store.ReadAll(ctx, []string{file.Path}, pdf.MaxBytes, func(_ int, read []byte, err error) { data, readErr = read, err })
+	return data, cmp.Or(err, readErr)
+}
+
+// supply gives the index the outcome of reading a file, or returns its error if that may pass.
+func (p *PDFs) supply(file index.File, text pdf.Text, err error) error {
+	if _, lasting := errors.AsType[pdf.Problem](err); lasting {
+		text = pdf.Blank
+	} else if err != nil {
+		return err
 	}
-	return pdf.Text(text), nil
+	p.catalog.Supply(file, string(text))
+	p.supplied()
+	return nil
 }
 
 func (p *PDFs) close() {
 	p.stop()
+	p.slowJob.stop()
 	p.mu.Lock()
 	var stopped []*extraction
 	for _, e := range p.running {
@@ -212,4 +201,5 @@ func (p *PDFs) close() {
 	}
 	p.background.Close()
 	p.foreground.Close()
+	p.patient.Close()
 }

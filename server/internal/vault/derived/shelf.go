@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -38,6 +39,14 @@ func newShelf(cacheDir, kind string) *shelf {
 const keyLength = 32
 
 func pathKey(path string) string { return store.Hash([]byte(path))[:keyLength] }
+
+func pathKeys(files []index.File) map[string]bool {
+	keys := make(map[string]bool, len(files))
+	for _, file := range files {
+		keys[pathKey(file.Path)] = true
+	}
+	return keys
+}
 
 func entryName(path, hash string) string { return pathKey(path) + "-" + hash }
 
@@ -83,20 +92,20 @@ func checksum(name string, data []byte) []byte {
 	return binary.LittleEndian.AppendUint32(nil, crc32.Update(crc32.ChecksumIEEE([]byte(name)), crc32.IEEETable, data))
 }
 
-// put keeps data in place of what the listing had for the path.
-func (l listing) put(path, hash string, data []byte) {
+// put keeps data in place of what the listing had for the path, and reports whether it could.
+func (l listing) put(path, hash string, data []byte) (kept bool) {
 	if l.dir == "" || os.MkdirAll(l.dir, 0o700) != nil {
-		return
+		return false
 	}
 	temporary, err := os.CreateTemp(l.dir, "new")
 	if err != nil {
-		return
+		return false
 	}
 	defer os.Remove(temporary.Name())
 	name := entryName(path, hash)
 	_, err = temporary.Write(append(data[:len(data):len(data)], checksum(name, data)...))
 	if errors.Join(err, temporary.Close()) != nil || os.Rename(temporary.Name(), filepath.Join(l.dir, name)) != nil {
-		return
+		return false
 	}
 	if old := l.byPath[pathKey(path)]; old != "" && old != name {
 		_ = os.Remove(filepath.Join(l.dir, old))
@@ -105,7 +114,9 @@ func (l listing) put(path, hash string, data []byte) {
 	// The file may have been erased, by any process, while this was derived from it.
 	if _, err := os.Stat(filepath.Join(l.dir, "..", erasedFolder, pathKey(path))); err == nil {
 		_ = os.Remove(filepath.Join(l.dir, name))
+		return false
 	}
+	return true
 }
 
 // prune removes the entries of paths that are not among the vault's files.
@@ -114,10 +125,7 @@ func (s *shelf) prune(files func() []index.File) {
 	if len(entries) == 0 {
 		return
 	}
-	present := map[string]bool{}
-	for _, file := range files() {
-		present[pathKey(file.Path)] = true
-	}
+	present := pathKeys(files())
 	for _, entry := range entries {
 		// A vault with no files is more likely on a disk that is not mounted.
 		if path, _, named := strings.Cut(entry.Name(), "-"); named && !present[path] && len(present) > 0 || !named && isStray(entry) {
@@ -138,21 +146,32 @@ func isStray(entry fs.DirEntry) bool {
 	return err == nil && time.Since(info.ModTime()) > strayAge
 }
 
-// erase removes a file's entries from every shelf of every cache in a vault's
-// folder of caches. It first leaves a mark, which put looks for last.
-func erase(caches, path, hash string) error {
-	var errs []error
-	root := os.DirFS(caches)
+// erase clears every shelf, of every cache in a vault's folder of caches, of the
+// files that are gone: their hashes by path. It first leaves marks, which put looks for last.
+//
+// What was derived under an earlier name, from an earlier text or from a PDF's text, has neither
+// that path nor that hash. So all goes whose path is not among the files that remain.
+func erase(caches string, gone map[string]string, remaining func() ([]index.File, error)) error {
+	root, erased := os.DirFS(caches), map[string]bool{}
 	folders, _ := fs.Glob(root, "*/"+derivedFolder)
-	for _, folder := range folders {
-		erased := filepath.Join(caches, folder, erasedFolder)
-		if os.MkdirAll(erased, 0o700) == nil {
-			_ = os.WriteFile(filepath.Join(erased, pathKey(path)), nil, 0o600)
+	for path, hash := range gone {
+		erased[pathKey(path)], erased[hash] = true, true
+		for _, folder := range folders {
+			if marks := filepath.Join(caches, folder, erasedFolder); os.MkdirAll(marks, 0o700) == nil {
+				_ = os.WriteFile(filepath.Join(marks, pathKey(path)), nil, 0o600)
+			}
 		}
 	}
-	for _, pattern := range []string{pathKey(path) + "-*", "*-" + hash, "new*"} {
-		names, _ := fs.Glob(root, "*/"+derivedFolder+"/*/"+pattern)
-		for _, name := range names {
+	names, _ := fs.Glob(root, "*/"+derivedFolder+"/*/*")
+	names = slices.DeleteFunc(names, func(name string) bool { return filepath.Base(filepath.Dir(name)) == erasedFolder })
+	if len(names) == 0 {
+		return nil
+	}
+	files, listErr := remaining()
+	errs, present := []error{listErr}, pathKeys(files)
+	for _, name := range names {
+		path, content, named := strings.Cut(filepath.Base(name), "-")
+		if !named || erased[path] || erased[content] || listErr == nil && !present[path] {
 			if err := os.Remove(filepath.Join(caches, name)); !errors.Is(err, fs.ErrNotExist) {
 				errs = append(errs, err)
 			}
