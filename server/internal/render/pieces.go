@@ -70,17 +70,11 @@ func (r *Renderer) pieces(ctx context.Context, p part) ([]piece, error) {
 	return all, nil
 }
 
-// sureInlinePrefix opens an inline query even where Dataview may be absent: "=SUM(A1)" is none.
-const sureInlinePrefix = "= "
-
 func (r *Renderer) inlinePrefixes(ctx context.Context) (query, script string, err error) {
 	if possible, err := r.view.MayBeEnabled(ctx, settings.DataviewID); !possible {
 		return "", "", err
 	}
 	dataview, err := r.view.Dataview(ctx)
-	if enabled, _ := r.view.Enabled(ctx, settings.DataviewID); !enabled {
-		return sureInlinePrefix, dataview.InlineJsQueryPrefix, err
-	}
 	query, _ = r.view.InlineQueryPrefix(ctx) // the settings are fetched by now
 	return query, dataview.InlineJsQueryPrefix, err
 }

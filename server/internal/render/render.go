@@ -24,6 +24,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/settings"
 )
 
 // The budget.
@@ -216,13 +217,14 @@ func Offers(doc *markdown.Doc, span markdown.Span, mayList bool) bool {
 			return true
 		}
 	}
-	if !mayList || !(format.Queries{InlinePrefix: sureInlinePrefix}).MayHold(span.In(doc.Text)) {
+	if !mayList || !(format.Queries{InlinePrefix: "="}).MayHold(span.In(doc.Text)) {
 		return false
 	}
 	_, code := markdown.FindCode(doc.Text)
 	return slices.ContainsFunc(code.Blocks, func(block markdown.Snippet) bool {
 		return blockLanguages[block.Language] != (blockLanguage{}) && within(block.Span)
 	}) || slices.ContainsFunc(code.Spans, func(inline markdown.Snippet) bool {
-		return strings.HasPrefix(inline.Source, sureInlinePrefix) && within(inline.Span)
+		likely := strings.HasPrefix(inline.Source, settings.SureInlinePrefix) || strings.HasPrefix(inline.Source, "=this.")
+		return likely && within(inline.Span)
 	})
 }

@@ -86,6 +86,19 @@ func TestANoteRenameFollowsIntoQueriesOrNamesTheFile(t *testing.T) {
 	}, func(c *server.Config) { c.Paths = policy.Paths{ReadOnly: []string{"Kept"}} })
 }
 
+func TestAnInlineQueryThatRendersIsFollowedIntoAndHintedAt(t *testing.T) {
+	t.Parallel()
+	files := vaulttest.Files{"A.md": "x:: 1\n", "Home.md": "`= [[A]].x` `=SUM([[A]])`", "Tight.md": "`=this.file.name`"}
+	vaulttest.Each(t, files, func(_ *testing.T, v *vaulttest.Vault) {
+		v.Call("note_rename", `{"path":"A","name":"B"}`)
+		v.Want("Home.md", "`= [[B]].x` `=SUM([[A]])`")
+		rendered(v, "Home").Want("content", "1 `=SUM([[A]])`")
+		v.Write(pluginList, `["dataview"]`)
+		wantWarned(v, v.Call("note_read", `{"path":"Tight"}`), "render")
+		rendered(v, "Tight").Want("content", "Tight")
+	})
+}
+
 func TestExcludedFilesAreNotInTheGraph(t *testing.T) {
 	t.Parallel()
 	vaulttest.Each(t, vaulttest.Files{

@@ -82,7 +82,7 @@ func describeStale(path string, place format.Stale) string {
 		where = fmt.Sprintf("a card of %q", path)
 	}
 	if place.Unparsed {
-		return fmt.Sprintf("%s (%s) could not be parsed and may still use the old name, in %.80q; check it by hand", where, place.Language, place.Value)
+		return fmt.Sprintf("%s (%s) may still use the old name in %.80q, which cannot be rewritten safely; check it by hand", where, place.Language, place.Value)
 	}
 	return fmt.Sprintf("%s (%s) still names %.80q, and may no longer find what it did; update it by hand", where, place.Language, place.Value)
 }

@@ -113,7 +113,7 @@ func (r *run) group(tasks []*found, groupers []grouper, above []query.Value, lim
 	members := map[heading][]*found{}
 	for _, t := range tasks {
 		for _, h := range groupers[0].headings(t) {
-			const steps = 8
+			const steps = 40
 			r.budget.Spend(steps + len(h.name)/query.WordBytes)
 			members[h] = append(members[h], t)
 		}

@@ -25,10 +25,16 @@ func (s *Settings) Dataview(ctx context.Context) (Dataview, error) {
 	return settings, err
 }
 
+// SureInlinePrefix opens an inline query even where Dataview may be absent: "=SUM(A1)" is none.
+const SureInlinePrefix = "= "
+
 // InlineQueryPrefix returns what opens a code span that Dataview evaluates, or "" if it evaluates none.
 func (s *Settings) InlineQueryPrefix(ctx context.Context) (string, error) {
-	if enabled, err := s.Enabled(ctx, DataviewID); !enabled {
+	if possible, err := s.MayBeEnabled(ctx, DataviewID); !possible {
 		return "", err
+	}
+	if enabled, err := s.Enabled(ctx, DataviewID); !enabled {
+		return SureInlinePrefix, err
 	}
 	settings, err := s.Dataview(ctx)
 	if !settings.EnableInlineDataview {
