@@ -158,6 +158,16 @@ func (d *Doc) strayLines() int {
 	return n
 }
 
+func (d *Doc) hasArchive() bool {
+	return slices.ContainsFunc(d.Lanes(), func(lane Lane) bool { return lane.Archive })
+}
+
+// settingsJoinCard reports whether no blank line parts the settings from a card, which they then continue.
+func (d *Doc) settingsJoinCard() bool {
+	lane, ok := d.laneAt(d.data)
+	return ok && d.data < len(d.Text) && lane.Cards != nil && lane.End(d.Text) == d.data
+}
+
 // settingsAreRead reports whether the plugin finds the board's settings, which it looks for at the very end.
 func (d *Doc) settingsAreRead() bool {
 	return d.data < len(d.Text) && strings.HasSuffix(strings.TrimRight(d.Text, "%`\r\n"), "}")

@@ -67,6 +67,41 @@ func drawingData(text string, part Span) int {
 	return part.End
 }
 
+var (
+	dataHeading = regexp.MustCompile(`^##? (Excalidraw Data|Text Elements|Element Links|Embedded [Ff]iles)$`)
+	elementEnd  = regexp.MustCompile(`(?:^| )\^\S{8}$`)
+	dataEntry   = regexp.MustCompile(`^[\w-]+: `)
+)
+
+// strayData counts what in a drawing's data the plugin would not read as it is
+// meant: lines that belong to no element or entry, and elements that no blank line ends.
+func (d *Doc) strayData() (strays int) {
+	var (
+		section   string
+		open      int  // lines of a text element whose id has yet to come
+		justEnded bool // the line above had an id
+	)
+	for line := range strings.Lines(d.Text[d.data:d.Payload.Start]) {
+		line = strings.TrimRight(line, " \t\r\n")
+		if justEnded && line != "" {
+			strays++
+		}
+		justEnded = false
+		switch heading := dataHeading.FindStringSubmatch(line); {
+		case heading != nil:
+			section, strays, open = heading[1], strays+open, 0
+		case line == "" || line == "%%" || section == "" && line == "#":
+		case section == "Text Elements" && elementEnd.MatchString(line):
+			open, justEnded = 0, true
+		case section == "Text Elements":
+			open++
+		case !dataEntry.MatchString(line):
+			strays++
+		}
+	}
+	return strays + open
+}
+
 // withLineAbove moves the start of a line up to the last text above it, if that is mark alone on its line.
 func withLineAbove(text string, floor, start int, mark string) int {
 	above := trimSpan(text, Span{floor, start})

@@ -16,10 +16,12 @@ func Preserve(old, edited string) (text string, warnings []string) {
 			if edited, warning = keepPayload(before, edited); warning != "" {
 				warnings = append(warnings, warning)
 			}
-			if now := newDoc(edited); now.HasPayload() && textAfterPayload(now) > textAfterPayload(before) {
-				warnings = append(warnings, "Excalidraw drops text below the drawing's data at its next save; put it above")
-			}
+			warnings = append(warnings, drawingWarnings(before, newDoc(edited))...)
 		}
+	}
+	if warnings == nil && mayBe(Drawing, edited) && lacksPayload(edited) && !lacksPayload(old) {
+		warnings = append(warnings, "this drawing has Excalidraw's data but no picture, since reads leave that out; "+
+			"to copy a drawing, give it to note_create as template")
 	}
 	if mayBe(Board, old) {
 		warnings = append(warnings, boardWarnings(scanBlocks(old), scanBlocks(edited))...)
@@ -43,6 +45,25 @@ func hasSecondFrontmatter(text string) bool {
 	return block != nil
 }
 
+func lacksPayload(text string) bool {
+	d := newDoc(text)
+	return d.Kind == Drawing && d.data < len(text) && !d.HasPayload()
+}
+
+func drawingWarnings(before, after *Doc) (warnings []string) {
+	if !after.HasPayload() {
+		return nil
+	}
+	if textAfterPayload(after) > textAfterPayload(before) {
+		warnings = append(warnings, "Excalidraw drops text below the drawing's data at its next save; put it above")
+	}
+	if after.strayData() > before.strayData() {
+		warnings = append(warnings, "Excalidraw rebuilds the drawing's data at each save, and will drop or misread part of it now; "+
+			"keep its headings, end each text element with its id and a blank line, and put other text above the data")
+	}
+	return warnings
+}
+
 func textAfterPayload(d *Doc) int { return len(strings.TrimSpace(d.Text[d.Payload.End:])) }
 
 func boardWarnings(before, after *Doc) (warnings []string) {
@@ -52,7 +73,15 @@ func boardWarnings(before, after *Doc) (warnings []string) {
 	if before.settingsAreRead() && !after.settingsAreRead() {
 		warnings = append(warnings, "the board's settings no longer end the note, so the Kanban plugin will lose them")
 	}
-	if after.strayLines() > before.strayLines() {
+	if after.settingsJoinCard() && !before.settingsJoinCard() {
+		warnings = append(warnings, "the Kanban plugin will show the board's settings as part of the last card; put a blank line above them")
+	}
+	switch {
+	case after.strayLines() <= before.strayLines():
+	case before.hasArchive() && !after.hasArchive():
+		warnings = append(warnings, `the board has no archive now, and the Kanban plugin shows any cards of it as a lane; `+
+			`an archive is a "***" line and then the heading that the plugin gave it`)
+	default:
 		warnings = append(warnings, `the Kanban plugin keeps only headings and the first list under each, `+
 			`and drops other text at its next save; write a card as "- [ ] text"`)
 	}

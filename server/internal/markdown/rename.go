@@ -96,6 +96,9 @@ func RenameHeading(text, heading, name string) (*HeadingRename, error) {
 	} else if level > 0 {
 		return nil, fmt.Errorf("the heading has level %d, which a rename keeps; give the name without #s", old.Level)
 	}
+	if doc.hasLanes() && !cardLimit.MatchString(name) && !cardLimit.MatchString(heading) { // the limit is no part of a lane's name
+		name += cardLimit.FindString(old.Text)
+	}
 	// A block id at the end of the heading stays.
 	if caret := blockIDStart(old.Text); caret > 0 && blockIDStart(name) < 0 {
 		name += " " + old.Text[caret:]

@@ -137,6 +137,12 @@ func TestABoardStaysABoard(t *testing.T) {
 		}
 		v.Call("note_append", `{"path":"B","content":"- [ ] a","dryRun":true}`).Want("warnings.*")
 		wantWarning(v, v.Call("note_append", `{"path":"B","content":"> a thought","dryRun":true}`), "drops other text")
+		wantWarning(v, v.Call("heading_rename", `{"path":"B","heading":"Archive","name":"Old","dryRun":true}`), "no archive")
+		wantWarning(v, v.Call("note_replace", `{"path":"B","find":"plan\n\n","content":"plan\n","dryRun":true}`), "last card")
+		v.Call("heading_rename", `{"path":"B","heading":"Doing","name":"Now"}`).Want("warnings.*")
+		v.Want("B.md", strings.Replace(board, "Doing (3)", "Now (3)", 1))
+		v.Call("heading_rename", `{"path":"B","heading":"Now (3)","name":"Next"}`)
+		v.Want("B.md", strings.Replace(board, "Doing (3)", "Next", 1))
 		wantWarning(v, v.Call("note_insert_at", vaulttest.Args{"path": "B", "line": strings.Count(board, "\n") + 2, "content": "x"}), "settings")
 	})
 }
@@ -165,6 +171,27 @@ func TestADrawingKeepsItsData(t *testing.T) {
 		)
 	}
 	runEditCases(t, cases)
+}
+
+func TestAnEditThatSpoilsADrawingsDataSaysSo(t *testing.T) {
+	t.Parallel()
+	drawing := drawingHead + "old\n" + drawingTails[0]
+	vaulttest.Each(t, vaulttest.Files{"D.md": drawing}, func(_ *testing.T, v *vaulttest.Vault) {
+		for _, c := range [][3]string{
+			{"heading_rename", `"heading":"Text Elements","name":"Words"`, "drop or misread"},
+			{"note_replace", `"find":" ^Ab3dEf9h","content":""`, "drop or misread"},
+			{"note_insert_at", `"line":8,"content":"loose"`, "drop or misread"},
+			{"note_insert_at", `"line":11,"content":"pot ^Zz3dEf9h"`, "drop or misread"},
+			{"note_replace_range", `"startLine":12,"endLine":18,"content":""`, "old one was kept"},
+		} {
+			wantWarning(v, v.Call(c[0], `{"path":"D","dryRun":true,`+c[1]+`}`), c[2])
+		}
+		v.Call("note_replace", `{"path":"D","find":"kettle","content":"two\n\nlines","dryRun":true}`).Want("warnings.*")
+		read := v.Call("note_read", `{"path":"D"}`).Get("content")
+		wantWarning(v, v.Call("note_create", vaulttest.Args{"path": "Half", "content": read}), "no picture")
+		v.Call("note_create", `{"path":"Copy","template":"D"}`).Want("warnings.*")
+		v.Want("Copy.md", drawing)
+	})
 }
 
 func TestADrawingsPayloadIsHiddenAndKept(t *testing.T) {

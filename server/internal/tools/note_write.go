@@ -127,6 +127,11 @@ func (in noteCreateInput) text(ctx context.Context, d *Draft, name string) (stri
 		return "", err
 	}
 	if start != "" {
+		hasOwn := len(in.Properties.Properties)+len(own.Properties) > 0
+		if err := markdown.Scan(start).FrontmatterError(); err != nil && hasOwn {
+			return "", fault.InvalidArgument.Errorf("properties cannot join those of the filled template, since %w; "+
+				"mend the template, or leave the properties out", err)
+		}
 		content, err = underTemplate(start, own)
 	}
 	if err == nil && len(in.Properties.Properties) > 0 {

@@ -83,10 +83,26 @@ func periodicNote(ctx context.Context, d *Draft, series periodic.Series, day tim
 	if match.Exists {
 		return open(ctx, match.Path, vault.Note)
 	}
+	if series.Maker == periodic.Beta {
+		if err := warnOfClaims(ctx, d, shelf.Series, day); err != nil {
+			return nil, err
+		}
+	}
 	if !series.Configured {
 		d.Warn("no plugin of this vault keeps %s notes, so this one has the default name and folder", series.Adjective())
 	}
 	return createPeriodic(ctx, d, shelf.Series, match.Path, day)
+}
+
+// warnOfClaims names the notes that the beta takes for a period's by a property.
+// They are not written to, since any note may have a property called "day".
+func warnOfClaims(ctx context.Context, d *Draft, series periodic.Series, day time.Time) error {
+	notes, err := d.NotesWith(ctx, series.Folder, string(series.Period), series.Locale.Format(day, series.Format))
+	if len(notes) > 0 {
+		d.Warn("Periodic Notes may take %s, by the property %q, for the same %s as %q",
+			text.SomeQuoted(notes), series.Period, series.Period, series.Path(day))
+	}
+	return err
 }
 
 // describeMatch says where a note's name is not simply the one that the settings give.

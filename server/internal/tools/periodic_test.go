@@ -51,6 +51,8 @@ func TestPeriodicNotesWinsOverTheCorePlugin(t *testing.T) {
 		v.Write("T/Year.md", "{{year+1y}}\n")
 		appendOn(v, "2027-05-06", "year")
 		v.Want("Y/2027.md", "2028\nx")
+		v.Write("Y/Sabbatical.md", "---\nyear: 2029\n---\n")
+		wantWarned(v, appendOn(v, "2029-05-06", "year").Want("path", "Y/2029.md"), "Y/Sabbatical.md", "property")
 		appendOn(v, "2027-05-06", "day").Want("path", "Core/2027-05-06.md")
 		v.Write(pluginList, `[]`)
 		appendOn(v, "2028-05-06", "year").Want("path", "2028.md")

@@ -60,6 +60,8 @@ func TestANewNoteHasOneFrontmatterBlock(t *testing.T) {
 			v.Want("N.md", want)
 		}
 		wantWarned(v, v.Call("note_create", `{"path":"B","content":"\n---\na: 1\n---\nx"}`), "blank line")
+		v.Write("Ask.md", "---\nwho: <% tp.system.prompt(\"Who: \") %>\n---\n")
+		v.Fail("note_create", `{"path":"C","template":"Ask","properties":{"a":1}}`, "invalid_argument", "template", "line 2")
 		v.Fail("note_create", `{"path":"C","template":"Memo","content":"---\na: b: c\n---\n"}`, "invalid_argument", "YAML")
 	})
 }
@@ -72,5 +74,14 @@ func TestAnOverwriteWithNothingToWriteKeepsTheNote(t *testing.T) {
 		v.Call("note_create", `{"path":"New","overwrite":true}`)
 		v.Call("note_create", `{"path":"N","overwrite":true,"content":""}`)
 		v.WantFiles(vaulttest.Files{"N.md": "", "New.md": ""})
+	})
+}
+
+func TestDamagedSettingsRefuseOnlyAWriteThatTheyPlace(t *testing.T) {
+	t.Parallel()
+	vaulttest.Each(t, vaulttest.Files{".obsidian/app.json": "{", "A.md": "", "B.md": "[[A]]"}, func(_ *testing.T, v *vaulttest.Vault) {
+		wantWarned(v, v.Call("note_rename", `{"path":"A","name":"C"}`), "app.json")
+		v.Want("B.md", "[[C]]")
+		v.Fail("note_create", `{"name":"N"}`, "conflict", "app.json")
 	})
 }

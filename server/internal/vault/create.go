@@ -54,7 +54,7 @@ func (d *Draft) Create(ctx context.Context, name, extension string, data []byte,
 	if err := d.focus(file); err != nil {
 		return nil, err
 	}
-	if len(file.data) > 0 && format.Extension(file.path) == Note {
+	if format.Extension(file.path) == Note {
 		data = []byte(file.preserve(file.Text(), string(data)))
 	}
 	return file, file.setData(data)

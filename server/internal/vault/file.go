@@ -65,9 +65,7 @@ func (f *File) preserve(old, edited string) string {
 	}
 	edited, warnings := markdown.Preserve(old, edited)
 	for _, warning := range warnings {
-		if edited != old {
-			f.draft.Warn("%q: %s", f.path, warning)
-		}
+		f.draft.Warn("%q: %s", f.path, warning)
 	}
 	return edited
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/budget"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
@@ -96,6 +97,21 @@ func (d *Draft) Gather(ctx context.Context, pick func(*index.View) []string) ([]
 		}
 	}
 	return files, nil
+}
+
+// NotesWith returns the notes under folder that, before the draft, gave a property this value.
+func (d *Draft) NotesWith(ctx context.Context, folder, property, value string) (notes []string, err error) {
+	_, err = d.view.query(ctx, d.freshness(), func(indexed *index.View) error {
+		notes = slices.DeleteFunc(slices.Clone(indexed.Paths()), func(path string) bool {
+			if !text.InFolder(path, folder) {
+				return true
+			}
+			given, _ := indexed.Properties(path).Get(property)
+			return given.Text != value
+		})
+		return nil
+	})
+	return notes, err
 }
 
 // preload tracks many text files at once, which takes the CLI few calls.

@@ -66,7 +66,7 @@ func (d *Draft) mendLinks(ctx context.Context, r *relink.Move, paths ...string) 
 	if err := d.FetchNames(ctx); err != nil {
 		return err
 	}
-	settings, err := d.App(ctx)
+	settings, err := d.Links(ctx)
 	if err != nil {
 		return err
 	}
@@ -131,7 +131,7 @@ func (d *Draft) Link(ctx context.Context, file, from string) (string, error) {
 }
 
 func (d *Draft) link(ctx context.Context, file, from, display string, embed bool) (string, error) {
-	settings, err := d.App(ctx)
+	settings, err := d.Links(ctx)
 	if err != nil {
 		return "", err
 	}

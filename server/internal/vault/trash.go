@@ -124,7 +124,7 @@ func (d *Draft) Restore(ctx context.Context, name, to string) error {
 }
 
 func (d *Draft) placeKeepingOwnLinks(ctx context.Context, file *File, from string, free store.Found) error {
-	settings, err := d.App(ctx)
+	settings, err := d.Links(ctx)
 	if err != nil {
 		return err
 	}

@@ -28,6 +28,13 @@ type Templates struct {
 	TimeFormat string `json:"timeFormat"`
 }
 
+// Links is App for a call that only spells links, and so can do without a damaged file.
+func (s *Settings) Links(ctx context.Context) (App, error) {
+	var settings App
+	err := s.consult(ctx, appFile, &settings)
+	return settings, err
+}
+
 // App returns the settings of files and links.
 func (s *Settings) App(ctx context.Context) (App, error) {
 	var settings App
