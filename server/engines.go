@@ -45,5 +45,11 @@ func checkEmbeddings(ctx context.Context, client *embeddings.Client) []Check {
 	if vectors[0].Zero() {
 		return []Check{{name, doctor.Warn, "the endpoint answers with vectors that are all zeros", remedy}}
 	}
+	// The model is loaded now, so this takes as long as a search would wait.
+	ctx, cancel = context.WithTimeout(ctx, derived.QuestionTime)
+	defer cancel()
+	if _, err := client.Embed(ctx, embeddings.Harmless); err != nil {
+		return []Check{{name, doctor.Warn, fmt.Sprintf("a search waits %v for it, and %v", derived.QuestionTime, err), "use a smaller model"}}
+	}
 	return []Check{{Name: name, Status: doctor.OK, Detail: fmt.Sprintf("the endpoint answers for model %q", client.Model())}}
 }

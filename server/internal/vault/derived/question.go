@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// questionTime is how long a search waits for the endpoint. The request
+	// QuestionTime is how long a search waits for the endpoint. The request
 	// goes on, since ending it would also end the loading of the model.
-	questionTime  = 2 * time.Second
+	QuestionTime  = 2 * time.Second
 	keptQuestions = 32
 )
 
@@ -82,7 +82,7 @@ func (v *Vectors) question(text string) *question {
 	if slices.ContainsFunc(kept.latest, func(q *question) bool { return !q.answered() && time.Now().After(q.due) }) {
 		return &question{}
 	}
-	q := &question{text: text, due: time.Now().Add(questionTime), done: make(chan struct{})}
+	q := &question{text: text, due: time.Now().Add(QuestionTime), done: make(chan struct{})}
 	kept.latest = append(kept.latest[max(0, len(kept.latest)+1-keptQuestions):], q)
 	go v.answer(q)
 	return q
