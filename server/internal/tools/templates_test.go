@@ -83,5 +83,9 @@ func TestDamagedSettingsRefuseOnlyAWriteThatTheyPlace(t *testing.T) {
 		wantWarned(v, v.Call("note_rename", `{"path":"A","name":"C"}`), "app.json")
 		v.Want("B.md", "[[C]]")
 		v.Fail("note_create", `{"name":"N"}`, "conflict", "app.json")
+		v.Write(pluginList, `["periodic-notes"]`)
+		v.Call("daily_append", `{"content":"x","dryRun":true}`).Want("warnings.*")
+		v.Write(periodicData, "")
+		v.Fail("daily_append", `{"content":"x"}`, "conflict", "data.json", "empty")
 	})
 }

@@ -48,7 +48,7 @@ func (s *Settings) placingPlugin(ctx context.Context, id string, into any) (enab
 	if err := s.fetch(ctx, dataFile(id)); err != nil {
 		return false, err
 	}
-	if len(s.raw[dataFile(id)]) > 0 {
+	if _, exists := s.raw[dataFile(id)]; exists {
 		if err := s.decode(ctx, pluginsFile, new([]string)); err != nil {
 			return false, err
 		}

@@ -125,6 +125,10 @@ func (s *Settings) unmarshal(name string, into any) error {
 	}
 	text, _ := markdown.Decode(s.raw[name])
 	if text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")); text == "" {
+		// A plugin never saves nothing, so that is a write or a sync that was cut short.
+		if _, exists := s.raw[name]; exists && strings.Contains(name, "plugins") {
+			return errors.New("it is empty")
+		}
 		return nil
 	}
 	err := json.Unmarshal([]byte(text), into)
