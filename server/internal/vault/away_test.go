@@ -11,8 +11,13 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vaulttest"
 )
 
@@ -234,5 +239,43 @@ func TestAKillAtEachStepOfEditsToLongNotesIsRolledBack(t *testing.T) {
 	s.wantHistory(s.open(nil), "interrupted f0/n000.md")
 	if kept, _ := os.ReadFile(s.journalFile("*.change")); !bytes.Contains(kept, []byte(before["f0/n000.md"])) {
 		t.Fatal("the journal lacks the earlier text of the file that was kept")
+	}
+}
+
+func TestAPowerCutMayLeaveTheEntryUnderItsFirstName(t *testing.T) {
+	t.Parallel()
+	before := linkedNotes(3, "Old")
+	for step, kept := range map[int]float64{4: 1, 0: 0.5} { // it can be cut short only before the first step
+		s := newScene(t, before)
+		s.killRenameAt(step)
+		open := s.journalFile("open")
+		data, err := os.ReadFile(open)
+		must(t, err, os.Remove(open), os.WriteFile(open+"ing", data[:int(float64(len(data))*kept)], 0o600))
+		s.wantHistory(s.open(nil))
+		if left, _ := os.ReadDir(filepath.Dir(open)); len(left) > 0 {
+			t.Fatalf("the journal holds %v", left)
+		}
+		if step > 0 {
+			s.WantFiles(before)
+		}
+	}
+}
+
+func TestAChangeWaitsForTheFirstReleaseOnAVaultAroundOrInside(t *testing.T) {
+	t.Parallel()
+	for _, served := range []string{"", "..", "in"} {
+		s := newScene(t, vaulttest.Files{"in/deep/a.md": ""})
+		// The first release takes this one file, and no folder.
+		lock := flock.New(filepath.Join(s.home, "locks", journal.Key(store.RealPath(filepath.Join(s.Dir, served)))+".lock"))
+		must(t, os.MkdirAll(filepath.Dir(lock.Path()), 0o700), lock.Lock())
+		view, done := s.open(nil), make(chan error, 1)
+		go func() { done <- moves(view, "in/deep/a.md", "b.md") }()
+		select {
+		case err := <-done:
+			t.Fatalf("with a server on %q the change went ahead, and gave %v", served, err)
+		case <-time.After(100 * time.Millisecond):
+		}
+		must(t, lock.Unlock(), <-done)
+		s.Want("b.md", "")
 	}
 }

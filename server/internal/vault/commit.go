@@ -15,8 +15,11 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
-// A change of fewer steps is over before progress could be shown.
-const stepsWorthProgress = 20
+const (
+	// A change of fewer steps is over before progress could be shown.
+	stepsWorthProgress = 20
+	stepsStagedAtOnce  = 128
+)
 
 // entry returns the journal's record of the draft.
 func (d *Draft) entry(changes []steps.Change) *journal.Entry {
@@ -38,11 +41,7 @@ func (p *pending) admit() error {
 			return err
 		}
 	}
-	storeSteps := make([]store.Step, len(p.steps))
-	for i, step := range p.steps {
-		storeSteps[i] = step.Step
-	}
-	return p.writer.Fit(storeSteps, !p.entry.Permanent)
+	return p.writer.Fit(steps.ForStore(p.steps), !p.entry.Permanent)
 }
 
 // commit makes the change, and tells those who keep track of the vault.
@@ -53,6 +52,9 @@ func (p *pending) commit(ctx context.Context, held *journal.Held) error {
 		return explain(err, "")
 	}
 	entry.Backend, entry.Vault = p.writer.Backend(), mark
+	if err := vault.keepOutInner(ctx, held, entry); err != nil {
+		return err
+	}
 	autocommit := p.beforeGit(ctx)
 	if err := vault.journal.Begin(held, entry); err != nil {
 		vault.options.Logger.Error("the journal cannot be written", "error", err)
@@ -81,12 +83,19 @@ func (p *pending) commit(ctx context.Context, held *journal.Held) error {
 
 // apply makes the steps of the open change and closes it, or takes them back.
 func (p *pending) apply(ctx context.Context) error {
-	vault := p.view.vault
+	vault, discard := p.view.vault, func() {}
 	for i, step := range p.steps {
+		if i%stepsStagedAtOnce == 0 {
+			discard()
+			discard = p.writer.Stage(steps.ForStore(p.steps[i:min(i+stepsStagedAtOnce, len(p.steps))]))
+		}
 		if len(p.steps) >= stepsWorthProgress {
 			progress.Report(ctx, "Changing files", i, len(p.steps))
 		}
 		written, err := vault.applyStep(ctx, p.writer, step.Step)
+		if err != nil || i == len(p.steps)-1 {
+			discard()
+		}
 		if errors.Is(err, store.ErrOutcomeUnknown) {
 			vault.catalog.Distrust()
 			_ = p.recordTouches() // if that fails, recovery takes those files for someone else's

@@ -128,6 +128,10 @@ func (f *failingStore) Apply(ctx context.Context, step store.Step) ([][]string, 
 	return f.Store.Apply(ctx, step)
 }
 
+func (f *failingStore) Stage(steps []store.Step) (discard func()) {
+	return f.Store.(store.Stager).Stage(steps)
+}
+
 func (f *failingStore) Flush(ctx context.Context) error {
 	if err := f.next(); err != nil {
 		return err

@@ -30,6 +30,14 @@ func (v *Vault) acquire(ctx context.Context, timeout time.Duration) (*journal.He
 	return nil, fault.Internal.Errorf("the vault's lock cannot be taken (%w), so nothing was written; run `obsidian-cli-mcp doctor`", fault.Bare(err))
 }
 
+// keepOutInner waits for any server of the first release whose vault lies around one of a change's files.
+func (v *Vault) keepOutInner(ctx context.Context, held *journal.Held, entry *journal.Entry) error {
+	if err := held.KeepOutInner(ctx, entry.Paths(), lockTimeout); err != nil {
+		return fault.Conflict.Errorf("another server has held a folder of the vault for over %v, and nothing was written; try again", lockTimeout)
+	}
+	return nil
+}
+
 // takeTurn takes the lock on a vault in which no change is half made.
 func (d *Draft) takeTurn(ctx context.Context) (*journal.Held, error) {
 	vault := d.view.vault

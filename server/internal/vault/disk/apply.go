@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"os"
 	"path"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
@@ -38,7 +41,7 @@ func (s *Store) apply(root *os.Root, step store.Step) error {
 	case store.Create:
 		return s.create(root, at, step.After)
 	case store.Replace:
-		return s.alter(at.real, at.real, func() error { return replace(root, at, step.Hash, step.After) })
+		return s.alter(at.real, at.real, func() error { return s.replace(root, at, step.Hash, step.After) })
 	case store.Move, store.RespellFolder:
 		return s.move(root, at, step)
 	case store.Remove:
@@ -77,24 +80,34 @@ func (s *Store) create(root *os.Root, at location, data []byte) error {
 	})
 }
 
-func replace(root *os.Root, at location, hash string, data []byte) error {
+func (s *Store) replace(root *os.Root, at location, hash string, data []byte) error {
 	if at.Kind != store.File {
 		return store.ErrChanged
 	}
 	// Opening for writing honours a read-only mode, which a rename would not.
-	old, _, err := openRegular(root, at.real, os.O_RDWR)
+	old, info, err := openRegular(root, at.real, os.O_RDWR)
 	if err != nil {
 		return changedIfGone(err)
 	}
 	defer old.Close()
-	return writeAtomically(root, at.real, data, old, func(temporary string) error {
+	publish := func(temporary string) error {
 		old.Close() // Windows cannot replace an open file
 		// Editors take no lock, so look as late as possible.
 		if err := unchanged(root, at, hash); err != nil {
 			return err
 		}
 		return root.Rename(temporary, at.real)
-	})
+	}
+	if ready := s.unstage(at.real); ready != nil {
+		if bytes.Equal(ready.data, data) && os.SameFile(ready.old, info) && describe(ready.old) == describe(info) && ready.old.Mode() == info.Mode() {
+			if err = publish(ready.temporary); err != nil {
+				_ = root.Remove(ready.temporary)
+			}
+			return err
+		}
+		_ = root.Remove(ready.temporary) // it has attributes that the file no longer has
+	}
+	return writeAtomically(root, at.real, data, old, publish)
 }
 
 func (s *Store) move(root *os.Root, from location, step store.Step) error {
@@ -157,12 +170,21 @@ func (s *Store) Flush(context.Context) error {
 	s.unsynced = map[string]bool{}
 	clear(s.tracked)
 	s.mu.Unlock()
+	var syncs errgroup.Group
+	syncs.SetLimit(syncsAtOnce)
 	for folder := range folders {
-		if err := store.SyncFolder(path.Join(s.root, folder)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
+		flush := func() error {
+			if err := store.SyncFolder(path.Join(s.root, folder)); !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+			return nil
 		}
+		if len(folders) == 1 { // waking another thread would cost a small change more than it saves
+			return flush()
+		}
+		syncs.Go(flush)
 	}
-	return nil
+	return syncs.Wait()
 }
 
 // Settle implements store.Store. A killed process leaves only temporary files.

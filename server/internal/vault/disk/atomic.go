@@ -20,7 +20,7 @@ func writeAtomically(root *os.Root, real string, data []byte, old *os.File, publ
 	if old != nil {
 		mode = 0o600 // until it has the old file's mode, which may be as strict
 	}
-	file, err := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	file, err := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL|nonBlocking, mode)
 	if err != nil {
 		return err
 	}

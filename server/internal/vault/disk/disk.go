@@ -17,11 +17,12 @@ type Store struct {
 	mu       sync.Mutex
 	unsynced map[string]bool // folders changed since the last Flush
 	tracked  map[string]*names
+	staged   map[string]*staged // by the path as the disk spells it
 }
 
 // New returns the store of the folder at root, an absolute path with no symlink in it.
 func New(root string) *Store {
-	return &Store{root: root, unsynced: map[string]bool{}, tracked: map[string]*names{}}
+	return &Store{root: root, unsynced: map[string]bool{}, tracked: map[string]*names{}, staged: map[string]*staged{}}
 }
 
 // Probe checks that the folder can be listed. macOS may leave a denied open

@@ -49,3 +49,35 @@ func TestAFolderThatIsBeingFilledStillRefusesTakenNames(t *testing.T) {
 		apply(storetest.Move("next.md", name+".txt", "n"), nil)
 	}
 }
+
+func TestWhatIsStagedYieldsToWhatHappensMeanwhile(t *testing.T) {
+	dir := t.TempDir()
+	files, at := disk.New(dir), func(name string) string { return filepath.Join(dir, name) }
+	var steps []store.Step
+	for _, name := range []string{"plain", "chmod", "edited", "unused"} {
+		if err := os.WriteFile(at(name), []byte("old"), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		steps = append(steps, store.Step{Op: store.Replace, Path: name, Hash: store.Hash([]byte("old")), After: []byte("new")})
+	}
+	discard := files.Stage(steps)
+	if err := errors.Join(os.Chmod(at("chmod"), 0o600), os.WriteFile(at("edited"), []byte("typed"), 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	strict, _ := os.Stat(at("chmod"))
+	for i, want := range []error{nil, nil, store.ErrChanged} {
+		if _, err := files.Apply(t.Context(), steps[i]); !errors.Is(err, want) {
+			t.Fatalf("%s gave %v", steps[i].Path, err)
+		}
+	}
+	discard()
+	for name, want := range map[string]string{"plain": "new", "chmod": "new", "edited": "typed", "unused": "old"} {
+		if got, _ := os.ReadFile(at(name)); string(got) != want {
+			t.Errorf("%s holds %q", name, got)
+		}
+	}
+	left, _ := os.ReadDir(dir)
+	if now, _ := os.Stat(at("chmod")); len(left) != 4 || now.Mode() != strict.Mode() {
+		t.Errorf("the folder holds %v, and the mode is %v", left, now.Mode())
+	}
+}

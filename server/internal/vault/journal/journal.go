@@ -23,6 +23,7 @@ import (
 
 const (
 	openName      = "open"
+	openingName   = "opening"
 	temporaryName = "rewrite"
 	entrySuffix   = ".change"
 	damagedSuffix = ".damaged"
@@ -124,7 +125,12 @@ func (j *Journal) rewrite(entry *Entry) error {
 // entry that cannot be read was damaged, and not just cut short by a crash.
 func (j *Journal) put(path string, pieces [][]byte) error {
 	temporary := filepath.Join(j.dir, temporaryName)
-	out, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	return writeThen(temporary, pieces, func() error { return os.Rename(temporary, path) })
+}
+
+// writeThen writes and syncs a file for publish to rename, and removes it if either fails.
+func writeThen(temporary string, pieces [][]byte, publish func() error) error {
+	out, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|store.Unpolled, 0o600)
 	if err != nil {
 		return err
 	}
@@ -133,7 +139,7 @@ func (j *Journal) put(path string, pieces [][]byte) error {
 		_, _ = buffered.Write(piece) // Flush reports the first error
 	}
 	if err = errors.Join(buffered.Flush(), out.Sync(), out.Close()); err == nil {
-		err = os.Rename(temporary, path)
+		err = publish()
 	}
 	if err != nil {
 		_ = os.Remove(temporary)

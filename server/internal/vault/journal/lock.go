@@ -27,17 +27,20 @@ import (
 // those of a vault inside this one or around it.
 type Lock struct {
 	base    string
-	folders []string      // the vault's, then those above it
-	turn    chan struct{} // this process's writers queue here
+	folders []string // the vault's, then those above it
+	// outerFiles are the lock files of those above it, which a server of the first release may be serving.
+	outerFiles []string
+	turn       chan struct{} // this process's writers queue here
 
 	busySince, freedAt time.Time // guarded by turn
 }
 
 // Held is a Lock that has been taken.
 type Held struct {
-	lock     *Lock
-	files    []*flock.Flock
-	released sync.Once
+	lock      *Lock
+	files     []*flock.Flock
+	hasFolder bool // the vault's own, and so no server of a vault inside it holds a file
+	released  sync.Once
 }
 
 // The system keeps no queue for a lock, so a process that writes without rest
@@ -52,7 +55,9 @@ const (
 func NewLock(dir, root string, mayOpen bool) *Lock {
 	l := &Lock{base: filepath.Join(dir, key(root)), turn: make(chan struct{}, 1)}
 	for folder := root; mayOpen && !slices.Contains(l.folders, folder); folder = filepath.Dir(folder) {
-		l.folders = append(l.folders, folder)
+		if l.folders = append(l.folders, folder); folder != root {
+			l.outerFiles = append(l.outerFiles, lockFile(dir, folder))
+		}
 	}
 	return l
 }
@@ -83,21 +88,32 @@ func (l *Lock) Acquire(ctx context.Context) (*Held, error) {
 	}
 }
 
-// wait takes the locks. Every process goes from the vault upwards, so none can wait in a circle.
+// wait takes the locks. Every process takes the folders from the vault upwards,
+// and only then any file, so none can wait in a circle.
 func (h *Held) wait() error {
 	h.lock.pauseIfBusy()
 	if err := makePrivateFolder(filepath.Dir(h.lock.base)); err != nil {
 		return err
 	}
 	// Only the next in line holds the queue. Without it a busy process could retake the lock for ever.
-	queue, file := flock.New(h.lock.base+".queue"), flock.New(h.lock.base+".lock")
+	queue, file := fileLock(h.lock.base+".queue", os.O_CREATE), fileLock(h.lock.base+".lock", os.O_CREATE)
 	if err := queue.Lock(); err != nil {
 		return err
 	}
+	h.lockFolders()
 	h.files = append(h.files, file)
-	if err := errors.Join(file.Lock(), queue.Unlock()); err != nil {
+	if err := errors.Join(file.Lock(), queue.Unlock()); err != nil || !h.hasFolder {
 		return err
 	}
+	for _, outer := range h.lock.outerFiles {
+		if lock := fileLock(outer, 0); lock.RLock() == nil { // most are not there
+			h.files = append(h.files, lock)
+		}
+	}
+	return nil
+}
+
+func (h *Held) lockFolders() {
 	var own fs.FileInfo
 	for i, folder := range h.lock.folders {
 		lock := folderLock(folder)
@@ -109,10 +125,39 @@ func (h *Held) wait() error {
 		}
 		// A folder that cannot be opened or locked, as on some network disks, must not stop all writing.
 		if take() == nil {
+			h.files, h.hasFolder = append(h.files, lock), h.hasFolder || i == 0
+		}
+	}
+}
+
+// KeepOutInner takes the lock file of any vault inside this one that holds one
+// of paths. The first release takes nothing else, so only that keeps it out.
+func (h *Held) KeepOutInner(ctx context.Context, paths []string, timeout time.Duration) error {
+	tried := map[string]bool{"": true}
+	for _, path := range paths {
+		for folder := text.FolderOf(path); h.hasFolder && !tried[folder]; folder = text.FolderOf(folder) {
+			tried[folder] = true
+			name := lockFile(filepath.Dir(h.lock.base), filepath.Join(h.lock.folders[0], folder))
+			if _, err := os.Stat(name); err != nil {
+				continue
+			}
+			waiting, cancel := context.WithTimeout(ctx, timeout)
+			lock := fileLock(name, 0)
+			_, err := lock.TryRLockContext(waiting, pauseTime)
+			cancel()
+			if errors.Is(err, context.DeadlineExceeded) {
+				return err
+			}
 			h.files = append(h.files, lock)
 		}
 	}
 	return nil
+}
+
+func lockFile(dir, root string) string { return filepath.Join(dir, key(root)+".lock") }
+
+func fileLock(name string, flag int) *flock.Flock {
+	return flock.New(name, flock.SetFlag(os.O_RDONLY|store.Unpolled|flag))
 }
 
 func (l *Lock) pauseIfBusy() {
@@ -128,11 +173,11 @@ func (l *Lock) pauseIfBusy() {
 // folderLock returns a lock on a folder. Windows has none, so a file that every user can reach stands in.
 func folderLock(folder string) *flock.Flock {
 	if runtime.GOOS != "windows" {
-		return flock.New(folder, flock.SetFlag(os.O_RDONLY))
+		return fileLock(folder, 0)
 	}
 	shared := filepath.Join(cmp.Or(os.Getenv("ProgramData"), `C:\ProgramData`), "obsidian-cli-mcp", "locks")
 	_ = os.MkdirAll(shared, 0o777) // if that fails, so does the lock
-	return flock.New(filepath.Join(shared, key(folder)+".lock"))
+	return fileLock(lockFile(shared, folder), os.O_CREATE)
 }
 
 // Release lets the next writer in. Only the first call counts.

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -25,20 +26,35 @@ func (j *Journal) Begin(lock *Held, entry *Entry) (err error) {
 	if err := lock.pointTo(j.dir); err != nil {
 		return err
 	}
-	return j.Amend(entry)
+	// The folder is synced before the rename, when the file's own sync has left
+	// it nothing to write. After a power cut the entry may so have either name.
+	return j.record(entry, func(pieces [][]byte) error {
+		return writeThen(j.openingPath(), pieces, func() error {
+			if err := store.SyncFolder(j.dir); err != nil {
+				return err
+			}
+			return os.Rename(j.openingPath(), j.openPath())
+		})
+	})
 }
 
 // Amend records entry durably in place of the open change.
 func (j *Journal) Amend(entry *Entry) error {
+	return j.record(entry, func(pieces [][]byte) error {
+		if err := j.put(j.openPath(), pieces); err != nil {
+			return err
+		}
+		return store.SyncFolder(j.dir)
+	})
+}
+
+func (j *Journal) record(entry *Entry, write func(pieces [][]byte) error) error {
 	closed, spares, err := entry.encode()
 	if err != nil {
 		return err
 	}
-	if err := j.put(j.openPath(), slices.Concat(closed, spares)); err != nil {
-		return err
-	}
 	j.closedBytes, j.hasSpares = sizeOf(closed), len(spares) > 0
-	return store.SyncFolder(j.dir)
+	return write(slices.Concat(closed, spares))
 }
 
 // SetResult records the bytes that the change leaves in the file, which must hash to After.
@@ -94,7 +110,7 @@ func (j *Journal) SetAside() (id string, err error) {
 // ErrDamaged it returns that journal, and the entry's header if that is intact.
 func (j *Journal) Interrupted(lock *Held) (*Journal, *Entry, error) {
 	for _, holder := range j.holders(lock.lock) {
-		entry, err := readEntry(holder.openPath(), true)
+		entry, err := holder.readOpen()
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
@@ -112,11 +128,27 @@ func (j *Journal) Interrupted(lock *Held) (*Journal, *Entry, error) {
 	return nil, nil, nil
 }
 
+// readOpen reads the open entry, first finishing its rename if a crash came between.
+func (j *Journal) readOpen() (*Entry, error) {
+	entry, err := readEntry(j.openPath(), true)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return entry, err
+	}
+	switch entry, err = readEntry(j.openingPath(), true); {
+	case errors.Is(err, ErrDamaged): // cut short, so its change never began
+		return nil, cmp.Or(os.Remove(j.openingPath()), fs.ErrNotExist)
+	case err != nil:
+		return nil, err
+	}
+	return entry, os.Rename(j.openingPath(), j.openPath())
+}
+
 // HasOpen reports, without taking the lock, whether a change is in progress or was interrupted.
 func (j *Journal) HasOpen(lock *Lock) bool {
 	return slices.ContainsFunc(j.holders(lock), func(holder *Journal) bool {
+		_, openingErr := os.Stat(holder.openingPath())
 		_, err := os.Stat(holder.openPath())
-		return err == nil
+		return err == nil || openingErr == nil
 	})
 }
 
@@ -135,3 +167,5 @@ func (j *Journal) removeOpen() error {
 }
 
 func (j *Journal) openPath() string { return filepath.Join(j.dir, openName) }
+
+func (j *Journal) openingPath() string { return filepath.Join(j.dir, openingName) }

@@ -112,3 +112,11 @@ func (w *Writer) Fit(steps []store.Step, undoable bool) error {
 	}
 	return nil
 }
+
+// Stage readies the next steps, where the store can and they are enough to gain by it.
+func (w *Writer) Stage(steps []store.Step) (discard func()) {
+	if stager, can := w.Store.(store.Stager); can && len(steps) > 2 {
+		return stager.Stage(steps)
+	}
+	return func() {}
+}

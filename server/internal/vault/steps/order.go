@@ -29,6 +29,15 @@ type Step struct {
 	Change int
 }
 
+// ForStore returns steps as a store takes them.
+func ForStore(steps []Step) []store.Step {
+	plain := make([]store.Step, len(steps))
+	for i, step := range steps {
+		plain[i] = step.Step
+	}
+	return plain
+}
+
 // Order lays out changes as steps, such that none lands on a path that another
 // has yet to leave. It returns the changes as the steps number them.
 func Order(changes []Change, folders journal.Folders) ([]Change, []Step, error) {

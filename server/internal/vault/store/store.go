@@ -157,3 +157,10 @@ func Hash(data []byte) string {
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:])
 }
+
+// Stager is a Store that can do the slow part of many steps at once.
+type Stager interface {
+	// Stage readies steps that are about to be applied, and changes nothing that
+	// Find or List can see. discard drops what Apply has not used.
+	Stage(steps []Step) (discard func())
+}
