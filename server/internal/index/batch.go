@@ -33,12 +33,12 @@ func (ix *Index) Amendment() *Batch { return &Batch{ix: ix, amends: true} }
 // keep in memory then writes its segments to the cache as it goes.
 func (b *Batch) Expect(bytes int64) { b.spills = b.ix.cache != nil && bytes > spillBytes }
 
-const spillBytes = 48 << 20
+const spillBytes = 8 << 20
 
 // segmentWeight bounds the memory of each builder. Fewer segments are quicker to make and to search.
 func (b *Batch) segmentWeight() int {
 	if b.spills {
-		return 10 << 20
+		return 6 << 20
 	}
 	return 32 << 20
 }
@@ -76,7 +76,6 @@ func (b *Batch) add(f File, content format.Content, problem string, marks flags)
 		if b.publish(nil, sealed); b.spills {
 			b.ix.spill(sealed)
 		}
-		return
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -15,6 +15,8 @@ const (
 	manySmall = 24
 	// More files than this are left only by a batch that has spilled.
 	manyFiles = 6
+	// mostMerged bounds the time and memory of one merge, however large the vault.
+	mostMerged = 128 << 20
 
 	// settleDelay lets the answer that waited for a large change go first.
 	settleDelay = 250 * time.Millisecond
@@ -101,28 +103,40 @@ func (s *snapshot) heapWeight() (weight int) {
 	return weight
 }
 
-// worthMerging picks the lightest parts, up to the last that the lighter ones rival
-// or that is a third dead. So weights grow geometrically: there are few segments,
-// and a note is copied a few times in all.
+// worthMerging picks the parts that must be written or are a third dead, and then the
+// lightest, up to the last that those before it rival. So weights grow geometrically:
+// there are few segments, and a note is copied a few times in all.
 func worthMerging(parts []part, must func(part) bool) []part {
 	const leastWeight = 32 << 10
-	weights := map[*segment]int{}
+	ranks := map[*segment]int{} // 0 for those that are due
 	for _, p := range parts {
-		if !must(p) {
-			weights[p.segment] = p.liveWeight()
+		if weight := p.liveWeight(); !must(p) && p.weight <= weight+weight/2 {
+			ranks[p.segment] = weight
 		}
 	}
-	slices.SortStableFunc(parts, func(a, b part) int { return weights[a.segment] - weights[b.segment] })
-	count, lighter := 0, 0
+	slices.SortStableFunc(parts, func(a, b part) int { return ranks[a.segment] - ranks[b.segment] })
+	count, before := 0, 0
 	for i, p := range parts {
 		weight := p.liveWeight()
-		rivalled := i > 0 && weight <= max(2*lighter, leastWeight)
-		if must(p) || rivalled || p.weight > weight+weight/2 {
+		if i > 0 && before+weight > mostMerged {
+			break
+		}
+		if rivalled := i > 0 && weight <= max(2*before, leastWeight); rivalled || ranks[p.segment] == 0 {
 			count = i + 1
 		}
-		lighter += weight
+		before += weight
 	}
 	return parts[:count]
+}
+
+// inRounds repeats a merge until it finds no work. Changes that keep coming cannot hold it for long.
+func (ix *Index) inRounds(merge func() (merged bool, err error)) error {
+	for range ix.current.Load().parts {
+		if merged, err := merge(); !merged {
+			return err
+		}
+	}
+	return nil
 }
 
 // claim reserves for one merge the parts that pick chooses among those that no other has.
@@ -147,10 +161,11 @@ func (ix *Index) claim(pick func(free []part) []part) (inputs []part, from *snap
 func (ix *Index) mergeInMemory(eligible func(part) bool) {
 	ix.merging.RLock()
 	defer ix.merging.RUnlock()
-	ix.merge(func(free []part) []part {
+	pick := func(free []part) []part {
 		free = slices.DeleteFunc(free, func(p part) bool { return !eligible(p) })
 		return worthMerging(free, func(part) bool { return false })
-	})
+	}
+	_ = ix.inRounds(func() (bool, error) { return ix.merge(pick), nil })
 }
 
 // Compact merges all that is in memory into one segment, now.
@@ -160,11 +175,12 @@ func (ix *Index) Compact() {
 	ix.merge(func(free []part) []part { return slices.DeleteFunc(free, func(p part) bool { return p.file != nil }) })
 }
 
-func (ix *Index) merge(pick func(free []part) []part) {
+func (ix *Index) merge(pick func(free []part) []part) bool {
 	inputs, _, release := ix.claim(pick)
 	defer release()
 	if len(inputs) > 0 {
 		merged := mergeParts(inputs)
 		ix.revise(func(next *snapshot) { next.replace(inputs, merged) })
 	}
+	return len(inputs) > 0
 }

@@ -65,7 +65,7 @@ func (ix *Index) save() error {
 	}
 	ix.adopt()
 	sweptAt := ix.current.Load().sweptAt
-	if err := ix.mergeToFile(worthSaving); err != nil {
+	if err := ix.inRounds(func() (bool, error) { return ix.mergeToFile(worthSaving) }); err != nil {
 		return err
 	}
 	// What was there before the last sweep, and is not used since, is out of date or a duplicate.
@@ -85,30 +85,32 @@ func (ix *Index) spill(sealed *segment) {
 			return err
 		}
 		defer unlock()
-		return ix.mergeToFile(func(free []part) []part {
+		_, err = ix.mergeToFile(func(free []part) []part {
 			return slices.DeleteFunc(free, func(p part) bool { return p.segment != sealed })
 		})
+		return err
 	})
 }
 
 // mergeToFile puts one new file in place of the parts that pick chooses.
-func (ix *Index) mergeToFile(pick func(free []part) []part) error {
+func (ix *Index) mergeToFile(pick func(free []part) []part) (merged bool, err error) {
 	inputs, from, release := ix.claim(pick)
 	defer release()
 	if len(inputs) == 0 {
-		return nil
+		return false, nil
 	}
 	saved, err := ix.write(inputs, from.epoch)
 	if err != nil {
-		return err
+		return false, err
 	}
 	ix.revise(func(next *snapshot) { next.replace(inputs, saved) })
 	for _, p := range inputs {
 		if p.file != nil {
+			p.file.Shed() // it stays mapped until the collector finds it unused
 			ix.cache.Remove(p.file.Name)
 		}
 	}
-	return nil
+	return true, nil
 }
 
 // unsaved reports whether a part is in no file of the cache, or no longer.

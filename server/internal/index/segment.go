@@ -159,13 +159,16 @@ func (b *builder) full(mostWeight int) bool {
 	return b.weight > mostWeight || crowded
 }
 
+// seal gives the segment, and begins another.
 func (b *builder) seal() *segment {
+	s := b.segment
+	b.segment, b.weight = new(segment), 0
 	for i := range b.tables {
-		b.segment.tables[i] = b.tables[i].Table()
+		s.tables[i] = b.tables[i].Table()
 	}
-	b.segment.tables[wordTable].AddFilter()
-	b.segment.byPath = orderOf(b.segment.paths)
-	return b.segment.finish()
+	s.tables[wordTable].AddFilter()
+	s.byPath = orderOf(s.paths)
+	return s.finish()
 }
 
 // mergeParts makes one segment of the live notes of several, in their order. None may be mapped.

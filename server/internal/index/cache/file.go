@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -80,12 +81,26 @@ func (f *Folder) Write(epoch Epoch, write func(*bufio.Writer) error) (*File, err
 
 func (f *Folder) fill(file *os.File, write func(*bufio.Writer) error) error {
 	sum := newChecksum()
-	w := bufio.NewWriterSize(io.MultiWriter(file, sum), bufferBytes)
+	w := bufio.NewWriterSize(io.MultiWriter(smallWrites{file}, sum), bufferBytes)
 	_, _ = w.WriteString(f.identity) // Flush reports the first error
 	if err := errors.Join(write(w), w.Flush()); err != nil {
 		return err
 	}
 	return binary.Write(file, binary.LittleEndian, sum.Sum32())
+}
+
+// smallWrites keeps Linux from caching a file in blocks of megabytes, each of which
+// a process would map whole on reading one byte of it.
+type smallWrites struct{ *os.File }
+
+func (w smallWrites) Write(data []byte) (written int, err error) {
+	for piece := range slices.Chunk(data, 64<<10) {
+		n, err := w.File.Write(piece)
+		if written += n; err != nil {
+			return written, err
+		}
+	}
+	return written, nil
 }
 
 // Map checks a file from end to end and maps it. It removes one that is damaged.

@@ -20,11 +20,21 @@ type Builder struct {
 	terms int
 	notes [][]use
 
+	// Table's working memory, kept for the next table.
+	spare   []sortKey
+	cursors []cursor
+
 	prefetched uint64 // keeps the compiler from dropping the reads of prefetch
 }
 
 // use is a term's number, and in the low byte its usage.
 type use uint32
+
+// cursor first counts the bytes of a term's list, and then says where its next posting goes.
+type cursor struct {
+	last ID
+	at   uint32
+}
 
 const termHeader = 8
 
@@ -99,6 +109,7 @@ func (b *Builder) makeRoom(more int) {
 	}
 	old := b.slots
 	b.slots = make([]uint64, max(16, 1<<bits.Len(uint(b.terms+more)*4/3)))
+	b.arena = slices.Grow(b.arena, len(b.arena)) // append alone would copy it three times as often
 	mask := uint32(len(b.slots) - 1)
 	for _, slot := range old {
 		if slot != 0 {
@@ -111,15 +122,10 @@ func (b *Builder) makeRoom(more int) {
 	}
 }
 
-// Table gives the postings of the notes added, and empties the builder.
+// Table gives the postings of the notes added, and empties the builder, which keeps its memory.
 func (b *Builder) Table() Table {
-	b.slots = nil
-	// A list's cursor first counts its bytes, and then says where its next posting goes.
-	type cursor struct {
-		last ID
-		at   uint32
-	}
-	cursors := make([]cursor, b.terms)
+	b.cursors = zeroed(b.cursors, b.terms)
+	cursors := b.cursors
 	for id, uses := range b.notes {
 		for _, u := range uses {
 			c := &cursors[u>>8]
@@ -128,15 +134,14 @@ func (b *Builder) Table() Table {
 	}
 	t := Table{Text: make([]byte, 0, len(b.arena)-b.terms*(termHeader-1)), Ends: make([]End, 0, b.terms)}
 	var listBytes uint32
-	for _, sorted := range b.sorted() {
-		number, text := b.termAt(sorted.place)
+	for _, key := range b.sorted() {
+		number, text := b.termAt(uint32(key))
 		size := cursors[number].at
 		cursors[number] = cursor{at: listBytes}
 		listBytes += size
 		t.Text = append(append(t.Text, text...), 0)
 		t.Ends = append(t.Ends, End{uint32(len(t.Text)), listBytes})
 	}
-	b.arena = nil
 	t.Lists = make([]byte, listBytes)
 	for id, uses := range b.notes {
 		for _, u := range uses {
@@ -144,6 +149,10 @@ func (b *Builder) Table() Table {
 			c.last, c.at = ID(id), uint32(len(appendPosting(t.Lists[:c.at], ID(id)-c.last, terms.Usage(u))))
 		}
 	}
-	*b = Builder{}
+	clear(b.slots)
+	b.arena, b.terms, b.notes = b.arena[:0], 0, nil
 	return t
 }
+
+// zeroed gives n zero values, in the memory of old if that is enough.
+func zeroed[T any](old []T, n int) []T { return append(old[:0], make([]T, n)...) }

@@ -1,6 +1,12 @@
 package terms
 
-import "hash/maphash"
+import (
+	"encoding/binary"
+	"hash/maphash"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+)
 
 // Usage is how one note uses one token: where it stands out, and how often the text has it.
 type Usage uint8
@@ -32,6 +38,7 @@ type Tally struct {
 
 // Entry is one distinct token.
 type Entry struct {
+	head       uint64 // its first bytes, which for most tokens are all
 	Hash       uint32
 	start, end uint32 // in buf
 	Usage      Usage
@@ -79,21 +86,27 @@ func (t *Tally) Token(e *Entry) string { return asString(t.buf[e.start:e.end]) }
 func (t *Tally) add(text string, u Usage) (count int) {
 	t.buf = append(t.buf, '\n') // nothing may compose with the text before
 	base := len(t.buf)
-	t.buf = t.append(t.buf, text, false)
-	folded := asString(t.buf[base:])
+	t.buf = slices.Grow(t.append(t.buf, text, false), headBytes)
+	folded, padded := asString(t.buf[base:]), t.buf[base:len(t.buf)+headBytes]
 	Tokens(folded, func(start, end int, _ Class) {
 		count++
 		token := folded[start:end]
-		hash := Hash(token)
+		head, hash := binary.LittleEndian.Uint64(padded[start:]), uint32(0)
+		if len(token) < headBytes {
+			head &= 1<<(8*uint(len(token))) - 1
+			hash = hashHead(head)
+		} else {
+			hash = Hash(token)
+		}
 		mask := uint32(len(t.slots) - 1)
 		at := hash & mask
 		for ; t.slots[at] != 0; at = (at + 1) & mask {
-			if e := &t.Entries[t.slots[at]-1]; e.Hash == hash && t.Token(e) == token {
+			if e := &t.Entries[t.slots[at]-1]; e.head == head && (len(token) < headBytes || t.Token(e) == token) {
 				e.Usage = e.Usage.Plus(u)
 				return
 			}
 		}
-		t.Entries = append(t.Entries, Entry{hash, uint32(base + start), uint32(base + end), u})
+		t.Entries = append(t.Entries, Entry{head, hash, uint32(base + start), uint32(base + end), u})
 		t.slots[at] = uint32(len(t.Entries))
 		if 2*len(t.Entries) > len(t.slots) {
 			t.grow()
@@ -114,7 +127,22 @@ func (t *Tally) grow() {
 	}
 }
 
-var seed = maphash.MakeSeed()
+// A token holds no zero byte, so one shorter than headBytes is told apart by its head alone.
+const headBytes = 8
+
+var seed, headSeed = maphash.MakeSeed(), rand.Uint64()
 
 // Hash is good for the life of the process.
-func Hash(token string) uint32 { return uint32(maphash.String(seed, token)) }
+func Hash(token string) uint32 {
+	if len(token) >= headBytes {
+		return uint32(maphash.String(seed, token))
+	}
+	var head [headBytes]byte
+	copy(head[:], token)
+	return hashHead(binary.LittleEndian.Uint64(head[:]))
+}
+
+func hashHead(head uint64) uint32 {
+	high, low := bits.Mul64(head^headSeed, 0x9e3779b97f4a7c15)
+	return uint32((high ^ low) >> 32)
+}

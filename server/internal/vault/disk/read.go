@@ -9,14 +9,15 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"syscall"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
 // Find implements store.Store.
-func (s *Store) Find(ctx context.Context, path string, want store.Want) (store.Found, error) {
-	at, err := s.locate(path)
+func (s *Store) Find(ctx context.Context, name string, want store.Want) (store.Found, error) {
+	at, err := s.locate(name)
 	if err != nil || at.Kind != store.File || want == (store.Want{}) {
 		return at.Found, err
 	}
@@ -61,17 +62,41 @@ func (s *Store) ReadAll(ctx context.Context, paths []string, maxBytes int64, eac
 		return err
 	}
 	defer root.Close()
-	return inParallel(ctx, len(paths), func(i int) {
-		data, err := readListed(root, paths[i], maxBytes)
-		if errors.Is(err, fs.ErrNotExist) { // spelt in NFD on disk, or evicted
-			if at, locateErr := s.locate(paths[i]); locateErr == nil && at.Kind == store.Evicted {
-				err = store.ErrEvicted
-			} else if locateErr == nil && at.Kind == store.File && at.Target == "" {
-				data, err = readListed(root, at.real, maxBytes)
-			}
+	starts := runsOf(paths)
+	return inParallel(ctx, len(starts)-1, func(run int) {
+		// The folder is opened once, which spares each file the walk from the root.
+		folder, folderErr := root.OpenRoot(path.Dir(paths[starts[run]]))
+		if folderErr == nil {
+			defer folder.Close()
 		}
-		each(i, data, err)
+		for i := starts[run]; i < starts[run+1] && ctx.Err() == nil; i++ {
+			data, err := []byte(nil), folderErr
+			if err == nil {
+				data, err = readListed(folder, path.Base(paths[i]), maxBytes)
+			}
+			if errors.Is(err, fs.ErrNotExist) { // spelt in NFD on disk, or evicted
+				if at, locateErr := s.locate(paths[i]); locateErr == nil && at.Kind == store.Evicted {
+					err = store.ErrEvicted
+				} else if locateErr == nil && at.Kind == store.File && at.Target == "" {
+					data, err = readListed(root, at.real, maxBytes)
+				}
+			}
+			each(i, data, err)
+		}
 	})
+}
+
+// runsOf cuts paths into short runs within one folder. It gives where each starts, and then their end.
+func runsOf(paths []string) (starts []int) {
+	const longest = 32
+	var last string
+	for i := range paths {
+		folder, _ := path.Split(paths[i])
+		if i == 0 || folder != last || i-starts[len(starts)-1] == longest {
+			starts, last = append(starts, i), folder
+		}
+	}
+	return append(starts, len(paths))
 }
 
 func readListed(root *os.Root, real string, maxBytes int64) ([]byte, error) {
