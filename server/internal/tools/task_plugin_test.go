@@ -1,6 +1,7 @@
 package tools_test
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 	"time"
@@ -52,7 +53,7 @@ func TestTasksAreWrittenAsThePluginWould(t *testing.T) {
 	}
 	vaulttest.Each(t, tasksEnabled(), func(t *testing.T, v *vaulttest.Vault) {
 		for _, c := range cases {
-			v.Write(tasksData, c.settings)
+			v.Write(tasksData, cmp.Or(c.settings, "{}"))
 			v.Write("N.md", c.note)
 			day := time.Now().Format(time.DateOnly)
 			result := v.Call(c.tool, `{"path":"N",`+c.args+`}`)
