@@ -41,17 +41,53 @@ type runePage [256]runeInfo
 // folds case and the second keeps it.
 var runePages [2][(unicode.MaxRune + 1) >> 8]atomic.Pointer[runePage]
 
-func infoOf(r rune, keepCase bool) *runeInfo {
-	slot := &runePages[0][r>>8]
+func pageSlot(r rune, keepCase bool) *atomic.Pointer[runePage] {
 	if keepCase {
-		slot = &runePages[1][r>>8]
+		return &runePages[1][r>>8]
 	}
-	page := slot.Load()
+	return &runePages[0][r>>8]
+}
+
+func infoOf(r rune, keepCase bool) *runeInfo {
+	page := pageSlot(r, keepCase).Load()
 	if page == nil {
 		page = newRunePage(r&^0xff, keepCase)
-		slot.Store(page)
+		pageSlot(r, keepCase).Store(page)
 	}
 	return &page[r&0xff]
+}
+
+// infoAt describes the character at s[i] and gives its width. Indexing asks this twice of every
+// character outside ASCII, so the common widths are decoded and looked up without a further call.
+func infoAt(s string, i int, keepCase bool) (*runeInfo, int) {
+	var (
+		r     rune
+		width int
+	)
+	switch c := s[i]; {
+	case c-0xc2 < 0x1e && i+1 < len(s) && s[i+1]&0xc0 == 0x80:
+		r, width = rune(c&0x1f)<<6|rune(s[i+1]&0x3f), 2
+	case c-0xe1 < 0x0c && i+2 < len(s) && s[i+1]&0xc0 == 0x80 && s[i+2]&0xc0 == 0x80:
+		r, width = rune(c&0x0f)<<12|rune(s[i+1]&0x3f)<<6|rune(s[i+2]&0x3f), 3
+	default:
+		r, width = utf8.DecodeRuneInString(s[i:])
+	}
+	if page := pageSlot(r, keepCase).Load(); page != nil {
+		return &page[r&0xff], width
+	}
+	return infoOf(r, keepCase), width
+}
+
+// Eight bytes are worked on at once, as a little-endian number.
+const ones, highs = 0x0101010101010101, 0x8080808080808080
+
+func eightAt(s string, i int) uint64 {
+	return binary.LittleEndian.Uint64(unsafe.Slice(unsafe.StringData(s), len(s))[i:])
+}
+
+// within sets the high bit of each byte from first to last. It holds up to the first byte outside ASCII.
+func within(eight uint64, first, last byte) uint64 {
+	return (eight + ones*uint64(0x80-first)) &^ (eight + ones*uint64(0x7f-last)) & highs
 }
 
 func newRunePage(first rune, keepCase bool) *runePage {
@@ -157,34 +193,30 @@ func (f *Normalizer) Fold(text string, keepCase bool) string {
 }
 
 func (f *Normalizer) append(dst []byte, text string, keepCase bool) []byte {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	src := unsafe.Slice(unsafe.StringData(text), len(text))
 	caseBits := uint64(highs)
 	if keepCase {
 		caseBits = 0
 	}
 	n := len(dst)
-	dst = withRoom(dst, len(src))
-	for i := 0; i < len(src); {
-		if c := src[i]; c < utf8.RuneSelf {
-			if i+8 <= len(src) {
-				if w := binary.LittleEndian.Uint64(src[i:]); w&highs == 0 {
-					upper := (w + ones*(0x80-'A')) &^ (w + ones*(0x7f-'Z')) & caseBits
-					binary.LittleEndian.PutUint64(dst[n:], w|upper>>2)
-					i, n = i+8, n+8
-					continue
-				}
+	dst = withRoom(dst, len(text))
+	for i := 0; i < len(text); {
+		if c := text[i]; c < utf8.RuneSelf {
+			if i+8 > len(text) {
+				dst[n] = c | byte(within(uint64(c), 'A', 'Z')&caseBits>>2)
+				i, n = i+1, n+1
+				continue
 			}
-			if c-'A' < 26 && !keepCase {
-				c += 'a' - 'A'
+			eight := eightAt(text, i)
+			binary.LittleEndian.PutUint64(dst[n:], eight|within(eight, 'A', 'Z')&caseBits>>2)
+			ascii := 8
+			if eight&highs != 0 {
+				ascii = bits.TrailingZeros64(eight&highs) / 8
 			}
-			dst[n] = c
-			i, n = i+1, n+1
+			i, n = i+ascii, n+ascii
 			continue
 		}
-		r, width := decodeRune(text, i)
+		info, width := infoAt(text, i, keepCase)
 		i += width
-		info := infoOf(r, keepCase)
 		if info.shapes || info.joins {
 			f.Reshaped = true
 		}
@@ -193,9 +225,10 @@ func (f *Normalizer) append(dst []byte, text string, keepCase bool) []byte {
 			n += size
 			continue
 		}
+		r, _ := utf8.DecodeRuneInString(text[i-width:])
 		dst = appendComposed(dst[:n], foldRune(r, keepCase), info.joins)
 		n = len(dst)
-		dst = withRoom(dst, len(src)-i)
+		dst = withRoom(dst, len(text)-i)
 	}
 	return dst[:n]
 }
@@ -213,17 +246,6 @@ func appendComposed(dst []byte, folded string, joins bool) []byte {
 	_, width := utf8.DecodeLastRune(dst)
 	at := len(dst) - width
 	return append(dst[:at], norm.NFC.String(string(dst[at:])+folded)...)
-}
-
-// decodeRune is utf8.DecodeRuneInString with short cuts for the common widths.
-func decodeRune(s string, i int) (rune, int) {
-	if c := s[i]; c-0xc2 < 0x1e && i+1 < len(s) && s[i+1]&0xc0 == 0x80 {
-		return rune(c&0x1f)<<6 | rune(s[i+1]&0x3f), 2
-	}
-	if c := s[i]; c-0xe1 < 0x0c && i+2 < len(s) && s[i+1]&0xc0 == 0x80 && s[i+2]&0xc0 == 0x80 {
-		return rune(c&0x0f)<<12 | rune(s[i+1]&0x3f)<<6 | rune(s[i+2]&0x3f), 3
-	}
-	return utf8.DecodeRuneInString(s[i:])
 }
 
 // Fold returns text folded, in memory of its own.

@@ -1,6 +1,7 @@
 package terms
 
 import (
+	"math/bits"
 	"unicode"
 	"unicode/utf8"
 )
@@ -44,8 +45,8 @@ func ClassAt(s string, i int) (Class, int) {
 	case s[i] < utf8.RuneSelf:
 		return Separator, 1
 	}
-	r, width := decodeRune(s, i)
-	return infoOf(r, false).Class, width
+	info, width := infoAt(s, i, false)
+	return info.Class, width
 }
 
 // ClassOf gives the class of a folded character.
@@ -61,13 +62,13 @@ func ClassBefore(s string, i int) Class {
 // Tokens calls yield with the bounds of each token of a folded text.
 func Tokens(s string, yield func(start, end int, c Class)) {
 	for i := 0; i < len(s); {
-		if s[i] < utf8.RuneSelf && !asciiLetter(s[i]) {
-			i++
+		start, c := i, Letter
+		if s[i] >= utf8.RuneSelf {
+			info, width := infoAt(s, i, false)
+			c, i = info.Class, i+width
+		} else if i++; !asciiLetter(s[start]) {
 			continue
 		}
-		start := i
-		c, width := ClassAt(s, i)
-		i += width
 		switch c {
 		case Letter:
 			i = WordEnd(s, i)
@@ -86,17 +87,23 @@ func Tokens(s string, yield func(start, end int, c Class)) {
 
 // WordEnd gives the end of the run of letters at s[i].
 func WordEnd(s string, i int) int {
-	for {
-		for i < len(s) && (s[i]-'a' < 26 || s[i]-'0' < 10) {
+	for i < len(s) {
+		switch c := s[i]; {
+		case c >= utf8.RuneSelf:
+			info, width := infoAt(s, i, false)
+			if info.Class != Letter {
+				return i
+			}
+			i += width
+		case !asciiLetter(c):
+			return i
+		case i+8 > len(s):
 			i++
+		default:
+			eight := eightAt(s, i)
+			letters := (within(eight|ones*0x20, 'a', 'z') | within(eight, '0', '9')) &^ eight
+			i += bits.TrailingZeros64(highs&^letters) / 8
 		}
-		if i == len(s) || s[i] < 'A' {
-			return i
-		}
-		c, width := ClassAt(s, i)
-		if c != Letter {
-			return i
-		}
-		i += width
 	}
+	return i
 }
