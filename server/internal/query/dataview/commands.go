@@ -67,42 +67,15 @@ func (c whereCommand) apply(e *evaluator, rows []row) []row {
 	return kept
 }
 
-type sortKey struct {
-	value      expr
-	descending bool
-}
-
-type sortCommand []sortKey
-
-func (c sortCommand) sorted(e *evaluator, rows []row) []*keyed[row] {
-	xs, descending := make([]expr, len(c)), make([]bool, len(c))
-	for i, key := range c {
-		xs[i], descending[i] = key.value, key.descending
-	}
-	sorted := make([]*keyed[row], 0, len(rows))
-	e.evalRows(rows, xs, func(r row, keys []Value, size int) {
-		e.Spend(callSteps)
-		e.Keep(size + 2*query.WordBytes*len(keys))
-		sorted = append(sorted, &keyed[row]{item: r, keys: slices.Clone(keys)})
-	})
-	sortKeyed(e, sorted, descending...)
-	return sorted
-}
-
-func (c sortCommand) apply(e *evaluator, rows []row) []row {
-	sorted := c.sorted(e, rows)
-	for i, r := range sorted {
-		rows[i] = r.item
-	}
-	return rows[:len(sorted)]
-}
-
 type limitCommand struct {
 	amount expr
 	at     int
 }
 
-func (c limitCommand) apply(e *evaluator, rows []row) []row {
+func (c limitCommand) apply(e *evaluator, rows []row) []row { return rows[:c.of(e, len(rows))] }
+
+// of gives how many of so many rows are kept.
+func (c limitCommand) of(e *evaluator, total int) int {
 	value, problem := e.try(c.amount, nil)
 	amount, isNumber := value.(float64)
 	if problem == nil && !isNumber {
@@ -111,7 +84,7 @@ func (c limitCommand) apply(e *evaluator, rows []row) []row {
 	if problem != nil {
 		query.Abort(e.explain(problem, ""))
 	}
-	return rows[:clampIndex(toInteger(amount), len(rows))]
+	return clampIndex(toInteger(amount), total)
 }
 
 // clampIndex reads an index as JavaScript's slice does: a negative one counts from the end.
@@ -126,7 +99,9 @@ type groupCommand named
 
 func (c groupCommand) apply(e *evaluator, rows []row) (groups []row) {
 	e.groups = slices.Insert(e.groups, 0, c.name)
-	for sorted := (sortCommand{{value: c.value}}).sorted(e, rows); len(sorted) > 0; {
+	sorted, order := sortCommand{{value: c.value}}.withKeys(e, rows)
+	slices.SortFunc(sorted, order)
+	for len(sorted) > 0 {
 		key, members := sorted[0].keys[0], []Value{sorted[0].item.data}
 		for len(members) < len(sorted) && e.equal(key, sorted[len(members)].keys[0]) {
 			members = append(members, sorted[len(members)].item.data)

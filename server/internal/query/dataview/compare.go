@@ -107,19 +107,25 @@ type keyed[T any] struct {
 	place int
 }
 
-// sortKeyed is a stable sort. descending has an entry for each key.
-func sortKeyed[T any](e *evaluator, items []*keyed[T], descending ...bool) {
-	for i, item := range items {
-		item.place = i
-	}
-	slices.SortFunc(items, func(a, b *keyed[T]) int {
+// byKeys is the order of a stable sort. descending has an entry for each key.
+func byKeys[T any](e *evaluator, descending ...bool) func(a, b *keyed[T]) int {
+	return func(a, b *keyed[T]) int {
 		for i, reversed := range descending {
-			if order := e.compare(a.keys[i], b.keys[i]); order != 0 && reversed {
+			switch order := e.compare(a.keys[i], b.keys[i]); {
+			case order == 0, equallyLong(a.keys[i], b.keys[i]):
+			case reversed:
 				return -order
-			} else if order != 0 {
+			default:
 				return order
 			}
 		}
 		return a.place - b.place
-	})
+	}
+}
+
+// equallyLong makes one week and seven days a tie, without which the pages of a sort would not fit together.
+func equallyLong(a, b Value) bool {
+	left, isDuration := a.(luxon.Duration)
+	right, both := b.(luxon.Duration)
+	return isDuration && both && left.Millis() == right.Millis()
 }

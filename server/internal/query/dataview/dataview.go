@@ -94,7 +94,8 @@ func (q *Query) Run(ctx context.Context, request query.Request) (_ *query.Result
 	defer query.Recover(&err)
 	e := newEvaluator(ctx, q, request)
 	rows := e.sourceRows()
-	for _, command := range q.commands {
+	for i, command := range q.commands {
+		e.later = q.commands[i+1:]
 		rows = command.apply(e, rows)
 	}
 	result := &query.Result{Shape: q.shape}

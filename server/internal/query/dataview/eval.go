@@ -29,8 +29,9 @@ type evaluator struct {
 	regexps        map[regexpKey]*query.Regexp
 	warnings       []string
 	warnedOfQuotes bool
-	uses           []use    // one for each of the query's variables
-	groups         []string // the names of the GROUP BY commands in force, innermost first
+	uses           []use     // one for each of the query's variables
+	later          []command // those after the present one
+	groups         []string  // the names of the GROUP BY commands in force, innermost first
 
 	nesting   int
 	madeBytes int // by the expression being tried

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"strings"
 	"time"
+	"unique"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -129,8 +130,8 @@ func merged(fields query.Object, twins bool) query.Object {
 		}
 	}
 	object := make(query.Object, len(names))
-	for i, name := range names {
-		object[i] = query.Field{Name: name, Value: oneOrList(values[name])}
+	for i, name := range names { // of which notes share one copy, so that a scan of them all reads less memory
+		object[i] = query.Field{Name: unique.Make(name).Value(), Value: oneOrList(values[name])}
 	}
 	return object
 }

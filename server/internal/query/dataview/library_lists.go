@@ -132,11 +132,11 @@ func (e *evaluator) sorted(items []Value, keyOf func(Value) Value) []Value {
 	result, all := e.newList(len(items)), make([]*keyed[Value], len(items))
 	for i, item := range items {
 		e.Spend(callSteps)
-		if all[i] = (&keyed[Value]{item: item, keys: items[i : i+1]}); keyOf != nil {
+		if all[i] = (&keyed[Value]{item: item, keys: items[i : i+1], place: i}); keyOf != nil {
 			all[i].keys = []Value{keyOf(item)}
 		}
 	}
-	sortKeyed(e, all, false)
+	slices.SortFunc(all, byKeys[Value](e, false))
 	for _, k := range all {
 		result = append(result, k.item)
 	}

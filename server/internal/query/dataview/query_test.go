@@ -141,6 +141,29 @@ func TestAReaderSeesLabelsAndEachTaskOnce(t *testing.T) {
 	}
 }
 
+func TestThePagesOfASortFitTogether(t *testing.T) {
+	vault := &memoryVault{files: map[string]string{}}
+	for i := range 60 {
+		vault.files[fmt.Sprintf("%02d.md", i)] = fmt.Sprintf("n:: %d\nspan:: %s\nodd:: %s\n",
+			i*37%11, []string{"1 week", "7 days", "1 day"}[i%3], []string{"1", "2", "x", "3"}[i%4])
+	}
+	for _, text := range []string{
+		"LIST n SORT n DESC%s", "LIST odd - 1 SORT n%s", "LIST SORT span DESC%s", "LIST odd - 1 SORT n, odd DESC%s LIMIT 22",
+		"LIST SORT n%s LIMIT -9 SORT odd", "LIST length(rows) GROUP BY n SORT length(rows)%s",
+	} {
+		r := query.Request{Vault: vault, Now: now, Count: 100}
+		// A command after the sort leaves it no rows to pass over.
+		whole := answer(t, fmt.Sprintf(text, " WHERE true"), r)
+		var pages []string
+		for r.Count = 4; r.Offset < 60; r.Offset += r.Count {
+			pages = append(pages, answer(t, fmt.Sprintf(text, ""), r))
+		}
+		if got := strings.TrimRight(strings.Join(pages, "; "), "; "); got != whole || strings.Count(whole, ";") < 10 {
+			t.Errorf("%s\n got %s\nwant %s", text, got, whole)
+		}
+	}
+}
+
 func TestAPageCountsOnlyTheRowsThatWork(t *testing.T) {
 	r := request(shelf)
 	r.Offset, r.Count = 1, 1

@@ -136,10 +136,9 @@ func (p *parser) sorterAt(at int) (sorter, error) {
 	return order, nil
 }
 
-// first returns the first n tasks in order, and disturbs the list. A page is
-// mostly a small part of it, so only those that may be among the n are ever sorted.
+// first returns the first n tasks in order, and disturbs the list.
 func (r *run) first(tasks []*found, n int, sorters []sorter) []*found {
-	compare := func(a, b *found) int {
+	return query.First(tasks, n, func(a, b *found) int {
 		r.budget.Spend(1 + len(sorters))
 		for _, order := range sorters {
 			if c := order(a, b); c != 0 {
@@ -147,22 +146,7 @@ func (r *run) first(tasks []*found, n int, sorters []sorter) []*found {
 			}
 		}
 		return r.defaultOrder(a, b)
-	}
-	if n == 0 {
-		return nil
-	}
-	kept, last := tasks[:0], (*found)(nil)
-	for _, t := range tasks {
-		if last != nil && compare(t, last) > 0 {
-			continue
-		}
-		if kept = append(kept, t); len(kept) == 2*n {
-			slices.SortFunc(kept, compare)
-			kept, last = kept[:n], kept[n-1]
-		}
-	}
-	slices.SortFunc(kept, compare)
-	return kept[:n]
+	})
 }
 
 // defaultOrder follows every query's own.
