@@ -65,6 +65,9 @@ func (p *pending) commit(ctx context.Context, held *journal.Held) error {
 		return err
 	}
 	p.outcome.ChangeID = entry.ID
+	for _, file := range entry.Files {
+		vault.watch.Saw(file.To)
+	}
 	vault.catalog.Record(writesOf(p.changes))
 	p.eraseFromCache()
 	if len(entry.Folders.Removed)+len(entry.Folders.Respelt) > 0 {

@@ -30,6 +30,9 @@ func (v *View) lookupAny(ctx context.Context, path string, want store.Want) (sto
 		return store.Found{}, err
 	}
 	found, err := v.vault.routes.Reader.Find(ctx, path, want)
+	if found.Kind != store.Missing {
+		v.vault.watch.Saw(found.Path)
+	}
 	if !v.guard.Visible(path) && (err == nil || toldByVault(err)) {
 		return v.passage(ctx, path, found)
 	}

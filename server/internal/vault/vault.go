@@ -15,7 +15,6 @@ package vault
 import (
 	"context"
 	"log/slog"
-	"runtime"
 	"sync"
 	"time"
 
@@ -94,17 +93,13 @@ func Open(ctx context.Context, options Options) (*Vault, error) {
 		return nil, err
 	}
 	root := routes.Root
-	// macOS answers a program that opens a folder it was not granted with a dialog, or not at all.
-	mayOpen := routes.Disk != nil || runtime.GOOS != "darwin"
+	reach := store.ReachOf(routes.Disk != nil)
 	v := &Vault{
 		Name: routes.Name, Root: root, options: options, routes: routes,
 		journal: journal.New(options.StateDir, root, options.Journal),
-		lock:    journal.NewLock(options.LockDir, root, mayOpen),
+		lock:    journal.NewLock(options.LockDir, root, reach), watch: store.NewWatch(root, reach),
 		budgets: budget.NewPool(options.Journal.MaxBytes), planningTime: planningTime,
 		accesses: map[*policy.Guard]*access{},
-	}
-	if mayOpen {
-		v.watch = store.NewWatch(root)
 	}
 	v.private = ownFiles(root, options.Private)
 	v.catalog = catalog.New(routes.Reader, options.Guard.Hiding(v.private...), options.NoteBytes, options.Logger)

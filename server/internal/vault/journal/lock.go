@@ -26,8 +26,8 @@ import (
 // a shared lock on each above it, keeps out servers with another home folder and
 // those of a vault inside this one or around it.
 type Lock struct {
-	base    string
-	folders []string // the vault's, then those above it
+	root, base string
+	folders    []string // the one to hold alone, then those above it
 	// outerFiles are the lock files of those above it, which a server of the first release may be serving.
 	outerFiles []string
 	turn       chan struct{} // this process's writers queue here
@@ -51,13 +51,18 @@ const (
 )
 
 // NewLock returns the lock of the vault at root. Every process of a user must
-// give the same dir, whatever its state folder is. Unless mayOpen, it leaves the vault's folders alone.
-func NewLock(dir, root string, mayOpen bool) *Lock {
-	l := &Lock{base: filepath.Join(dir, key(root)), turn: make(chan struct{}, 1)}
-	for folder := root; mayOpen && !slices.Contains(l.folders, folder); folder = filepath.Dir(folder) {
-		if l.folders = append(l.folders, folder); folder != root {
-			l.outerFiles = append(l.outerFiles, lockFile(dir, folder))
-		}
+// give the same dir, whatever its state folder is.
+func NewLock(dir, root string, reach store.Reach) *Lock {
+	l := &Lock{root: root, base: filepath.Join(dir, key(root)), turn: make(chan struct{}, 1)}
+	if reach == store.Nowhere {
+		return l
+	}
+	if reach == store.Inside { // otherwise the folder above stands in, which every other writer takes too
+		l.folders = []string{root}
+	}
+	for folder := root; folder != filepath.Dir(folder); {
+		folder = filepath.Dir(folder)
+		l.folders, l.outerFiles = append(l.folders, folder), append(l.outerFiles, lockFile(dir, folder))
 	}
 	return l
 }
@@ -137,7 +142,7 @@ func (h *Held) KeepOutInner(ctx context.Context, paths []string, timeout time.Du
 	for _, path := range paths {
 		for folder := text.FolderOf(path); h.hasFolder && !tried[folder]; folder = text.FolderOf(folder) {
 			tried[folder] = true
-			name := lockFile(filepath.Dir(h.lock.base), filepath.Join(h.lock.folders[0], folder))
+			name := lockFile(filepath.Dir(h.lock.base), filepath.Join(h.lock.root, folder))
 			if _, err := os.Stat(name); err != nil {
 				continue
 			}

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -25,6 +26,8 @@ type Mark struct {
 	Names []string `json:"names,omitzero"`
 }
 
+const namesKept = 4
+
 // Fits reports whether the folder at root is the one marked, or holds what that held.
 func (m Mark) Fits(root string) bool {
 	if folder, err := identify(root); err == nil && folder == m.Folder {
@@ -41,7 +44,7 @@ func (m Mark) Fits(root string) bool {
 
 // someNames leaves out dot names, which systems and apps put in any folder.
 func someNames(root string) []string {
-	const read, kept = 64, 4
+	const read = 64
 	folder, err := os.Open(root)
 	if err != nil {
 		return nil
@@ -49,12 +52,35 @@ func someNames(root string) []string {
 	defer folder.Close()
 	names, _ := folder.Readdirnames(read)
 	names = slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, ".") || !utf8.ValidString(name) })
-	return names[:min(len(names), kept)]
+	return names[:min(len(names), namesKept)]
+}
+
+// Reach says how near to a vault's folder the server may come.
+type Reach int
+
+// Without the use of the vault's files, nothing in its folder is opened. macOS
+// answers even a look at a folder that was not granted with a dialog, or not at all.
+const (
+	Nowhere Reach = iota
+	Beside
+	Inside
+)
+
+// ReachOf returns the reach of a server that may, or may not, use the vault's files.
+func ReachOf(usesFiles bool) Reach {
+	switch {
+	case usesFiles:
+		return Inside
+	case runtime.GOOS == "darwin":
+		return Nowhere
+	}
+	return Beside
 }
 
 // Watch notices when a vault goes away, and when it is back. A nil Watch notices nothing.
 type Watch struct {
-	root string
+	root  string
+	lists bool // or it knows only the names that it is told of
 
 	mu     sync.Mutex
 	mark   Mark
@@ -62,8 +88,11 @@ type Watch struct {
 }
 
 // NewWatch takes the folder that is at root now for the vault.
-func NewWatch(root string) *Watch {
-	w := &Watch{root: root}
+func NewWatch(root string, reach Reach) *Watch {
+	if reach == Nowhere {
+		return nil
+	}
+	w := &Watch{root: root, lists: reach == Inside}
 	_, _ = w.Check() // if there is none, the first to come will do
 	return w
 }
@@ -83,8 +112,23 @@ func (w *Watch) Check() (Mark, error) {
 	case err != nil:
 	case !same && w.mark.Folder != "" && !w.mark.Fits(w.root):
 		return Mark{}, ErrAway
+	case !w.lists:
+		w.mark.Folder = folder
 	case !same || len(w.mark.Names) == 0 || time.Since(w.marked) > time.Second:
 		w.mark, w.marked = Mark{Folder: folder, Names: someNames(w.root)}, time.Now()
 	}
 	return w.mark, nil
+}
+
+// Saw tells a watch that may not list the vault of a path that is in it.
+func (w *Watch) Saw(path string) {
+	if w == nil || w.lists {
+		return
+	}
+	name, _, _ := strings.Cut(path, "/")
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if names := w.mark.Names; name != "" && name[0] != '.' && !slices.Contains(names, name) {
+		w.mark.Names = append([]string{name}, names[:min(len(names), namesKept-1)]...)
+	}
 }
