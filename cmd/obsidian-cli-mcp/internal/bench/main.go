@@ -19,7 +19,7 @@ import (
 	"time"
 )
 
-const allParts = "start,search,typo,idle,regex,queries,append,rename,jobs,cache,growth,cli,relevance,meaning"
+const allParts = "start,search,typo,idle,regex,queries,append,rename,jobs,limits,cache,growth,cli,relevance,meaning"
 
 type options struct {
 	notes, samples      int
@@ -113,7 +113,7 @@ func (b *bench) run() error {
 
 func (b *bench) measure() error {
 	b.report.about = append(b.report.about, describeMachine())
-	sharesVault := func(part string) bool { return part != "relevance" && part != "meaning" }
+	sharesVault := func(part string) bool { return part != "limits" && part != "relevance" && part != "meaning" }
 	if slices.ContainsFunc(strings.Split(b.only, ","), sharesVault) {
 		v, err := b.prepareVault("vault", b.vault, b.notes)
 		if err != nil {
@@ -133,7 +133,7 @@ func (b *bench) measure() error {
 			return err
 		}
 	}
-	return errors.Join(b.relevance(), b.judgedSets(), b.meaning())
+	return errors.Join(b.limits(), b.relevance(), b.judgedSets(), b.meaning())
 }
 
 func (b *bench) command(dir, name string, args ...string) (string, error) {
