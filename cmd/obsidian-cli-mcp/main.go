@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
 	"runtime/debug"
 	"syscall"
+	"time"
 )
 
 const programName = "obsidian-cli-mcp"
@@ -22,13 +22,8 @@ var releaseVersion string
 var errReported = errors.New("already reported")
 
 func main() {
-	// A large heap is an index being built, which is cheap to collect around and would double by default.
 	if os.Getenv("GOGC") == "" {
-		// Never touched, this takes no memory. It gives a small heap room for 8 MB
-		// of garbage, where that would otherwise be collected without pause.
-		ballast := make([]byte, 80<<20)
-		defer runtime.KeepAlive(ballast)
-		debug.SetGCPercent(10)
+		tuneCollector()
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// The first signal lets running writes finish; a second ends the process at once.
@@ -39,6 +34,20 @@ func main() {
 		}
 		os.Exit(1)
 	}
+}
+
+// ballast is never touched, so it takes no memory. It gives a small heap room for
+// 8 MB of garbage, where that would otherwise be collected without pause.
+var ballast []byte //nolint:unused // only its size counts
+
+// tuneCollector lets a handshake or a short command end before the first collection. Later, a
+// large heap is an index being built, which is cheap to collect around and would double by default.
+func tuneCollector() {
+	debug.SetGCPercent(400)
+	time.AfterFunc(100*time.Millisecond, func() {
+		ballast = make([]byte, 80<<20)
+		debug.SetGCPercent(10)
+	})
 }
 
 func programVersion() string {

@@ -2,12 +2,12 @@ package canvas
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
 	"golang.org/x/text/width"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 // Estimates, in pixels, for Obsidian's default theme with 16 px text. They err on
@@ -59,10 +59,8 @@ type row struct {
 }
 
 var (
-	listMarker = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:>\s*|[-*+]\s+(?:\[.\]\s+)?|\d+[.)]\s+)+`) })
-	linkMarkup = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]|\[([^\[\]]*)\]\([^()]*\)`)
-	})
+	listMarker = text.LazyRegexp(`^(?:>\s*|[-*+]\s+(?:\[.\]\s+)?|\d+[.)]\s+)+`)
+	linkMarkup = text.LazyRegexp(`\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]|\[([^\[\]]*)\]\([^()]*\)`)
 )
 
 func readRows(markdown string) []row {

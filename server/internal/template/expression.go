@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 var (
@@ -125,8 +127,8 @@ func add(left, right value, minus bool) (value, error) {
 }
 
 var (
-	identifier = regexp.MustCompile(`^[\pL_$][\pL\pN_$]*`)
-	number     = regexp.MustCompile(`^[+-]?\d{1,6}(\.\d+)?`)
+	identifier = text.LazyRegexp(`^[\pL_$][\pL\pN_$]*`)
+	number     = text.LazyRegexp(`^[+-]?\d{1,6}(\.\d+)?`)
 )
 
 // chain reads an operand, and the members and calls that follow it.
@@ -135,7 +137,7 @@ func (e *evaluator) chain() (value, error) {
 	for err == nil {
 		switch {
 		case e.accept("."):
-			result, err = member(result, e.take(identifier))
+			result, err = member(result, e.take(identifier()))
 		case e.accept("["):
 			result, err = e.index(result)
 		case e.accept("("):
@@ -194,7 +196,7 @@ func (e *evaluator) operand() (value, error) {
 	if strings.HasPrefix(e.rest, "+") { // <%+ marks a command for reading view
 		return nil, errNeedsApp
 	}
-	if digits := e.take(number); digits != "" {
+	if digits := e.take(number()); digits != "" {
 		return strconv.ParseFloat(digits, 64)
 	}
 	if e.accept("(") {
@@ -205,7 +207,7 @@ func (e *evaluator) operand() (value, error) {
 			return e.text(quote[0])
 		}
 	}
-	switch name := e.take(identifier); name {
+	switch name := e.take(identifier()); name {
 	case "true", "false":
 		return name == "true", nil
 	case "undefined":

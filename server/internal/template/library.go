@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -132,12 +131,12 @@ func (t Templater) parse(text, layout string) (time.Time, bool) {
 	return t.Locale.Parse(text, layout, t.Now)
 }
 
-var isoDuration = regexp.MustCompile(strings.ReplaceAll(
+var isoDuration = text.LazyRegexp(strings.ReplaceAll(
 	`^([+-]?)P(?:#Y)?(?:#M)?(?:#W)?(?:#D)?(?:T(?:#H)?(?:#M)?(?:#S)?)?$`, "#", `([+-]?\d{1,6})`))
 
 // addDuration adds an ISO 8601 duration. As in Moment, any other text shifts nothing.
 func addDuration(date time.Time, duration string, sign int) time.Time {
-	parts := isoDuration.FindStringSubmatch(duration)
+	parts := isoDuration().FindStringSubmatch(duration)
 	if parts == nil {
 		return date
 	}

@@ -9,13 +9,13 @@ package template
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/moment"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/periodic"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 // Variables are what {{title}}, {{date}} and their kin stand for.
@@ -75,10 +75,10 @@ func (v Variables) Expand(template string) string {
 	return out.String()
 }
 
-var variable = regexp.MustCompile(`^\{\{ *([a-zA-Z]+) *(?:([+-]\d{1,6})([yqmwdhsYQMWDHS]))? *(:.*)?$`)
+var variable = text.LazyRegexp(`^\{\{ *([a-zA-Z]+) *(?:([+-]\d{1,6})([yqmwdhsYQMWDHS]))? *(:.*)?$`)
 
 func (v Variables) value(written string) (string, bool) {
-	parts := variable.FindStringSubmatch(written)
+	parts := variable().FindStringSubmatch(written)
 	if parts == nil {
 		return "", false
 	}

@@ -6,24 +6,25 @@ import (
 	"strings"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 // The delimiters that may wrap the filters of a line. The first one decides for all.
 const openers, closers = `([{"`, `)]}"`
 
-var booleanStart = regexp.MustCompile(`^(?:NOT\s*)*[(\[{"]`)
+var booleanStart = text.LazyRegexp(`^(?:NOT\s*)*[(\[{"]`)
 
 // filterEnds finds, for each kind of delimiter, where a filter's text ends. That
 // text may hold delimiters itself, so they count only before an operator or the end.
-var filterEnds = func() (ends []*regexp.Regexp) {
+var filterEnds = func() (ends []func() *regexp.Regexp) {
 	for i := range len(openers) {
 		opener, closer := `\`+openers[i:i+1], `\`+closers[i:i+1]
-		ends = append(ends, regexp.MustCompile(`\s*`+closer+`[\s`+closer+`]*(?:$|(?:AND|OR|XOR)\s*(?:NOT\s*)*`+opener+`)`))
+		ends = append(ends, text.LazyRegexp(`\s*`+closer+`[\s`+closer+`]*(?:$|(?:AND|OR|XOR)\s*(?:NOT\s*)*`+opener+`)`))
 	}
 	return ends
 }()
 
-func isBoolean(text string) bool { return booleanStart.MatchString(text) }
+func isBoolean(text string) bool { return booleanStart().MatchString(text) }
 
 // booleanParser reads a line of filters joined by operators.
 type booleanParser struct {
@@ -45,7 +46,7 @@ func (p *parser) boolean() (filter, error) {
 }
 
 func parseBoolean(s statement, operand func(start, end int) (filter, error)) (filter, error) {
-	opener := s.text[len(booleanStart.FindString(s.text))-1]
+	opener := s.text[len(booleanStart().FindString(s.text))-1]
 	b := booleanParser{statement: s, kind: strings.IndexByte(openers, opener), operand: operand}
 	f, err := b.joined(0)
 	if b.skipSpace(); err == nil && b.at < len(s.text) {
@@ -114,9 +115,9 @@ func (b *booleanParser) wrapped() (f filter, err error) {
 	}
 	b.skipSpace()
 	rest := s.text[b.at:]
-	if strings.HasSuffix(booleanStart.FindString(rest), opener) {
+	if strings.HasSuffix(booleanStart().FindString(rest), opener) {
 		f, err = b.joined(0)
-	} else if end := filterEnds[b.kind].FindStringIndex(rest); end != nil {
+	} else if end := filterEnds[b.kind]().FindStringIndex(rest); end != nil {
 		f, err = b.operand(b.at, b.at+end[0])
 		b.at += end[0]
 	} else if stray := strings.LastIndex(rest, closer); stray >= 0 {

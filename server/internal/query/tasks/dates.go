@@ -1,7 +1,6 @@
 package tasks
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown/task"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 // dayRange holds its first and its last day.
@@ -16,12 +16,12 @@ type dayRange struct{ first, last task.Day }
 
 var (
 	// Only in lower case: "Next Week" is the day a week from now.
-	relativeRange = regexp.MustCompile(`(last|this|next) (week|month|quarter|year)`)
-	numberedRange = regexp.MustCompile(`^(\d{4})(?:-(Q[1-4]|W\d\d|\d\d))?$`)
+	relativeRange = text.LazyRegexp(`(last|this|next) (week|month|quarter|year)`)
+	numberedRange = text.LazyRegexp(`^(\d{4})(?:-(Q[1-4]|W\d\d|\d\d))?$`)
 	// joinedRange is what makes two dates one to the plugin's date library, of which the plugin then takes the start.
-	joinedRange = regexp.MustCompile(`^\s*(?:to|-)\s*$`)
+	joinedRange = text.LazyRegexp(`^\s*(?:to|-)\s*$`)
 	// unreadable is a template that was never run, or a fraction, which skipping would turn into another day.
-	unreadable = regexp.MustCompile(`(?i)<%|\bhalf\b|(?:^|\s)\d+\.\d+\s*[dwmqy]`)
+	unreadable = text.LazyRegexp(`(?i)<%|\bhalf\b|(?:^|\s)\d+\.\d+\s*[dwmqy]`)
 )
 
 var monthsIn = map[string]int{"month": 1, "quarter": 3, "year": 12}
@@ -29,10 +29,10 @@ var monthsIn = map[string]int{"month": 1, "quarter": 3, "year": 12}
 // readDays reads the date or the range of a filter.
 func (p *parser) readDays(text string) (dayRange, bool) {
 	today := p.today.Time()
-	if unreadable.MatchString(text) {
+	if unreadable().MatchString(text) {
 		return dayRange{}, false
 	}
-	if m := relativeRange.FindStringSubmatchIndex(text); m != nil {
+	if m := relativeRange().FindStringSubmatchIndex(text); m != nil {
 		p.warnSkipped(text[:m[0]] + " " + text[m[1]:])
 		shift, unit := directions[text[m[2]:m[3]]], text[m[4]:m[5]]
 		if unit == "week" {
@@ -41,7 +41,7 @@ func (p *parser) readDays(text string) (dayRange, bool) {
 		months := monthsIn[unit]
 		return monthsFrom(today.Year(), (int(today.Month())-1)/months*months+1+shift*months, months), true
 	}
-	if m := numberedRange.FindStringSubmatch(strings.TrimSpace(text)); m != nil {
+	if m := numberedRange().FindStringSubmatch(strings.TrimSpace(text)); m != nil {
 		return numbered(number(m[1]), m[2])
 	}
 	first, before, rest, ok := findDay(strings.ToLower(text), today)
@@ -52,7 +52,7 @@ func (p *parser) readDays(text string) (dayRange, bool) {
 	switch {
 	case !ok:
 		last, between = first, rest
-	case joinedRange.MatchString(between):
+	case joinedRange().MatchString(between):
 		p.warn("the plugin takes only the first date; for a range put nothing but a space between the two")
 		last, between = first, ""
 	}

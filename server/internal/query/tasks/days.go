@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 // The plugin reads a day with the library chrono-node. These are its English forms that name a day.
@@ -25,7 +26,7 @@ const (
 )
 
 var (
-	amounts  = regexp.MustCompile(amount)
+	amounts  = text.LazyRegexp(amount)
 	duration = `((?:` + strings.ReplaceAll(strings.ReplaceAll(amount, `(\d`, `(?:\d`), `(days`, `(?:days`) + `,?\s*)+)`
 
 	directions = map[string]int{
@@ -37,12 +38,12 @@ var (
 
 // dayForm is one way to name a day. read gets the pattern's groups, and reports whether there is such a day.
 type dayForm struct {
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	read    func(groups []string, today time.Time) (time.Time, bool)
 }
 
 func form(pattern string, read func(groups []string, today time.Time) (time.Time, bool)) dayForm {
-	return dayForm{regexp.MustCompile(pattern), read}
+	return dayForm{text.LazyRegexp(pattern), read}
 }
 
 var dayForms = []dayForm{
@@ -91,11 +92,11 @@ var dayForms = []dayForm{
 }
 
 // countedFrom is a duration that counts from the day named after it.
-var countedFrom = regexp.MustCompile(`^\s*` + duration + `(before|after|from)\s+`)
+var countedFrom = text.LazyRegexp(`^\s*` + duration + `(before|after|from)\s+`)
 
 // findDay finds the first day that text names, in its longest form, and returns the text around it.
 func findDay(text string, today time.Time) (day time.Time, before, after string, ok bool) {
-	if m := countedFrom.FindStringSubmatch(text); m != nil {
+	if m := countedFrom().FindStringSubmatch(text); m != nil {
 		if from, skipped, rest, found := findPlainDay(text[len(m[0]):], today); found && skipped == "" {
 			day, ok = shifted(from, m[1], directions[m[2]])
 			return day, "", rest, ok
@@ -107,10 +108,10 @@ func findDay(text string, today time.Time) (day time.Time, before, after string,
 func findPlainDay(text string, today time.Time) (day time.Time, before, after string, ok bool) {
 	var best []int
 	for _, f := range dayForms {
-		at := f.pattern.FindStringIndex(text)
+		at := f.pattern().FindStringIndex(text)
 		if at != nil && (best == nil || at[0] < best[0] || at[0] == best[0] && at[1] > best[1]) {
 			best = at
-			day, ok = f.read(f.pattern.FindStringSubmatch(text)[1:], today)
+			day, ok = f.read(f.pattern().FindStringSubmatch(text)[1:], today)
 		}
 	}
 	if !ok {
@@ -135,7 +136,7 @@ func calendarDay(year string, month, day int, today time.Time) (time.Time, bool)
 
 // shifted moves a day by a duration such as "1 week 2 days".
 func shifted(day time.Time, duration string, direction int) (time.Time, bool) {
-	for _, m := range amounts.FindAllStringSubmatch(duration, -1) {
+	for _, m := range amounts().FindAllStringSubmatch(duration, -1) {
 		n := direction * countNamed(m[1])
 		switch unit := m[2][0]; unit {
 		case 'd':

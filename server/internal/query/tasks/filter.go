@@ -2,13 +2,13 @@ package tasks
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/jsregexp"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown/task"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 // filter reports whether a task is wanted.
@@ -45,15 +45,15 @@ var dateFields = map[string]func(t *found) task.Day{
 const dateNames = `due|scheduled|created|done|cancelled`
 
 var (
-	textFilter = regexp.MustCompile(`(?i)^(?:(description|heading|path|filename|folder|root|status\.name|recurrence|id) ` +
+	textFilter = text.LazyRegexp(`(?i)^(?:(description|heading|path|filename|folder|root|status\.name|recurrence|id) ` +
 		`(includes|does not include|regex matches|regex does not match)|` +
 		`(tags?) (includes?|do(?:es)? not include|regex matches|regex does not match)) (.*)`)
-	hasDateFilter  = regexp.MustCompile(`^(has|no) (` + dateNames + `|start|happens) date$`)
-	badDateFilter  = regexp.MustCompile(`^(` + dateNames + `|start) date is invalid$`)
-	dateFilter     = regexp.MustCompile(`(?i)^(` + dateNames + `|starts|happens) +((?:(?:on|in) or )?(?:before|after)\b|(?:on|in)\b)? *(.*)`)
-	priorityFilter = regexp.MustCompile(`^priority(?:\s+is)?(?:\s+(above|below|not))?\s+(.*)`)
-	typeFilter     = regexp.MustCompile(`^status\.type is (not )?(.*)`)
-	regexpLiteral  = regexp.MustCompile(`^/(.+)/([dgimsuvy]*)$`)
+	hasDateFilter  = text.LazyRegexp(`^(has|no) (` + dateNames + `|start|happens) date$`)
+	badDateFilter  = text.LazyRegexp(`^(` + dateNames + `|start) date is invalid$`)
+	dateFilter     = text.LazyRegexp(`(?i)^(` + dateNames + `|starts|happens) +((?:(?:on|in) or )?(?:before|after)\b|(?:on|in)\b)? *(.*)`)
+	priorityFilter = text.LazyRegexp(`^priority(?:\s+is)?(?:\s+(above|below|not))?\s+(.*)`)
+	typeFilter     = text.LazyRegexp(`^status\.type is (not )?(.*)`)
+	regexpLiteral  = text.LazyRegexp(`^/(.+)/([dgimsuvy]*)$`)
 )
 
 // textTest is a filter on a text, in its parts.
@@ -62,7 +62,7 @@ type textTest struct {
 }
 
 func textTestOf(text string) (textTest, bool) {
-	m := textFilter.FindStringSubmatch(text)
+	m := textFilter().FindStringSubmatch(text)
 	if m == nil {
 		return textTest{}, false
 	}
@@ -86,10 +86,10 @@ func (p *parser) filterAt(start, end int) (filter, error) {
 	if test, ok := textTestOf(text); ok {
 		return p.textFilter(test, end-len(test.value))
 	}
-	if m := dateFilter.FindStringSubmatch(text); m != nil {
+	if m := dateFilter().FindStringSubmatch(text); m != nil {
 		return p.dateFilter(strings.ToLower(m[1]), strings.ToLower(m[2]), m[3], end-len(m[3]))
 	}
-	if m := priorityFilter.FindStringSubmatch(lower); m != nil {
+	if m := priorityFilter().FindStringSubmatch(lower); m != nil {
 		level, known := task.PriorityNamed(m[2])
 		if !known {
 			return nil, s.errorf(max(start, end-len(m[2])), "expected a priority: %s", strings.Join(task.PriorityNames, ", "))
@@ -101,7 +101,7 @@ func (p *parser) filterAt(start, end int) (filter, error) {
 			"below": func(t *found) bool { return t.Priority > level },
 		}[m[1]], nil
 	}
-	if m := typeFilter.FindStringSubmatch(lower); m != nil {
+	if m := typeFilter().FindStringSubmatch(lower); m != nil {
 		kind, known := task.TypeNamed(m[2])
 		if !known {
 			return nil, s.errorf(max(start, end-len(m[2])), "expected a status type: %s", strings.Join(task.TypeNames, ", "))
@@ -120,7 +120,7 @@ func unknownFilter(text string) string {
 	expected := `a filter such as "not done", "due before tomorrow", "path includes Work" or "(a) OR (b)", ` +
 		`or "sort by", "group by" or "limit"`
 	switch {
-	case functionLine.MatchString(text):
+	case functionLine().MatchString(text):
 		return query.Quote(text) + " is JavaScript, which is not run, and without it the answer would be wrong; " +
 			"say it with the other instructions"
 	case text == inThisFolder:
@@ -163,11 +163,11 @@ func (p *parser) fixedFilter(text string) filter {
 	if text == "exclude sub-items" {
 		return func(t *found) bool { return !t.indented }
 	}
-	if m := badDateFilter.FindStringSubmatch(text); m != nil {
+	if m := badDateFilter().FindStringSubmatch(text); m != nil {
 		day := dateFields[m[1]]
 		return func(t *found) bool { return day(t) == task.InvalidDay }
 	}
-	if m := hasDateFilter.FindStringSubmatch(text); m != nil {
+	if m := hasDateFilter().FindStringSubmatch(text); m != nil {
 		has := anyDate(m[2], func(day task.Day) bool { return day != task.NoDay })
 		if m[1] == "no" {
 			return not(has)
@@ -226,7 +226,7 @@ func (p *parser) textFilter(test textTest, at int) (filter, error) {
 		return strings.Contains(strings.ToLower(text), part)
 	}
 	if test.isRegexp() {
-		m := regexpLiteral.FindStringSubmatch(strings.TrimSpace(test.value))
+		m := regexpLiteral().FindStringSubmatch(strings.TrimSpace(test.value))
 		if m == nil {
 			return nil, p.statement.errorf(at, "expected a regular expression between slashes, such as /^call/i")
 		}

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"hash/fnv"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 // sorter compares two tasks.
@@ -92,15 +92,15 @@ func (r *run) byTag(nth int) sorter {
 }
 
 var (
-	leadingLink  = regexp.MustCompile(`^\[\[?(?:[^\]|]*\|)?([^\]]*)\]\]?`)
+	leadingLink  = text.LazyRegexp(`^\[\[?(?:[^\]|]*\|)?([^\]]*)\]\]?`)
 	leadingMarks = []string{"**", "*", "==", "__", "_"}
-	sortTail     = regexp.MustCompile(`^( reverse)?(?:\s*(\d+))?`)
+	sortTail     = text.LazyRegexp(`^( reverse)?(?:\s*(\d+))?`)
 )
 
 // shownStart takes off the markup that opens a description.
 func shownStart(text string) string {
 	if strings.HasPrefix(text, "[") {
-		text = leadingLink.ReplaceAllString(text, "$1")
+		text = leadingLink().ReplaceAllString(text, "$1")
 	}
 	for _, mark := range leadingMarks {
 		if rest, ok := strings.CutPrefix(text, mark); ok {
@@ -123,7 +123,7 @@ func (p *parser) sorterAt(at int) (sorter, error) {
 	if name == "" {
 		return nil, p.statement.errorf(at, "expected a sort key: %s", strings.Join(slices.Sorted(maps.Keys(keys)), ", "))
 	}
-	order, tail := keys[name], sortTail.FindStringSubmatch(text[len(name):])
+	order, tail := keys[name], sortTail().FindStringSubmatch(text[len(name):])
 	if nth, _ := strconv.Atoi(tail[2]); name == "tag" && nth > 1 {
 		order = p.byTag(nth)
 	}

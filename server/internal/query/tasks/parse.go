@@ -3,12 +3,12 @@ package tasks
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 // instructions are a query, read.
@@ -30,14 +30,14 @@ type parser struct {
 }
 
 var (
-	ignoreLine   = regexp.MustCompile(`(?i)^ignore global query`)
-	layoutLine   = regexp.MustCompile(`(?i)^(?:(?:hide|show|view) |short|full|explain|ignore global query)`)
-	treeLine     = regexp.MustCompile(`(?i)^(hide|show) +tree`)
-	limitLine    = regexp.MustCompile(`(?i)^limit (groups )?(?:to )?(\d+)`)
-	orderLine    = regexp.MustCompile(`(?i)^(sort|group|view columns) by +`)
-	functionLine = regexp.MustCompile(`(?i)^(?:filter|sort|group|view columns) by function\b`)
+	ignoreLine   = text.LazyRegexp(`(?i)^ignore global query`)
+	layoutLine   = text.LazyRegexp(`(?i)^(?:(?:hide|show|view) |short|full|explain|ignore global query)`)
+	treeLine     = text.LazyRegexp(`(?i)^(hide|show) +tree`)
+	limitLine    = text.LazyRegexp(`(?i)^limit (groups )?(?:to )?(\d+)`)
+	orderLine    = text.LazyRegexp(`(?i)^(sort|group|view columns) by +`)
+	functionLine = text.LazyRegexp(`(?i)^(?:filter|sort|group|view columns) by function\b`)
 
-	lowerOperator = regexp.MustCompile(`[)\]}"]\s*([aA]nd|[xX]?or|Or)\s*(?i:not\s*)?[(\[{"]`)
+	lowerOperator = text.LazyRegexp(`[)\]}"]\s*([aA]nd|[xX]?or|Or)\s*(?i:not\s*)?[(\[{"]`)
 )
 
 // parse reads the global query, then the instructions in the properties of This, then source.
@@ -54,7 +54,7 @@ func (r *run) parse(source string) (instructions, error) {
 	if err != nil {
 		return instructions{}, err
 	}
-	if !slices.ContainsFunc(statements, func(s statement) bool { return ignoreLine.MatchString(s.text) }) {
+	if !slices.ContainsFunc(statements, func(s statement) bool { return ignoreLine().MatchString(s.text) }) {
 		global, err := r.expand(elsewhere(r.settings.GlobalQuery, "the plugin's global query"), 0)
 		if err != nil {
 			return instructions{}, err
@@ -79,10 +79,10 @@ func (r *run) parse(source string) (instructions, error) {
 
 func (p *parser) add(s statement) error {
 	p.statement = s
-	if order := orderLine.FindStringSubmatch(s.text); order != nil && !functionLine.MatchString(s.text) {
+	if order := orderLine().FindStringSubmatch(s.text); order != nil && !functionLine().MatchString(s.text) {
 		return p.addOrder(strings.ToLower(order[1]), len(order[0]))
 	}
-	if limit := limitLine.FindStringSubmatch(s.text); limit != nil {
+	if limit := limitLine().FindStringSubmatch(s.text); limit != nil {
 		n, _ := strconv.Atoi(limit[2]) // too many digits give the largest number
 		if limit[1] == "" {
 			p.limit = n
@@ -91,8 +91,8 @@ func (p *parser) add(s statement) error {
 		}
 		return nil
 	}
-	if layoutLine.MatchString(s.text) && !functionLine.MatchString(s.text) {
-		if tree := treeLine.FindStringSubmatch(s.text); tree != nil {
+	if layoutLine().MatchString(s.text) && !functionLine().MatchString(s.text) {
+		if tree := treeLine().FindStringSubmatch(s.text); tree != nil {
 			p.tree = strings.EqualFold(tree[1], "show")
 		} else if strings.EqualFold(s.text, "view list") {
 			p.columns = nil
@@ -103,7 +103,7 @@ func (p *parser) add(s statement) error {
 	if isBoolean(s.text) {
 		parse = func(int, int) (filter, error) { return p.boolean() }
 	}
-	if word := lowerOperator.FindStringSubmatch(s.text); word != nil && isBoolean(s.text) {
+	if word := lowerOperator().FindStringSubmatch(s.text); word != nil && isBoolean(s.text) {
 		p.warn("%q is read as part of a filter's text; only AND, OR and XOR, in capitals, join filters", word[1])
 	}
 	f, err := parse(0, len(s.text))

@@ -2,19 +2,19 @@ package tasks
 
 import (
 	"context"
-	"regexp"
 	"strings"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 var (
 	referenceKinds = map[string]query.RefKind{
 		"path": query.RefPath, "folder": query.RefFolder, "root": query.RefRoot, "filename": query.RefName, "tags": query.RefTag,
 	}
-	propertyName = regexp.MustCompile(`\{\{\s*query\.file\.(?:property|hasProperty)\(\s*['"](.*?)['"]`)
-	linkTarget   = regexp.MustCompile(`^\[\[([^\[\]|]+)(?:\]\]$|\|)`)
+	propertyName = text.LazyRegexp(`\{\{\s*query\.file\.(?:property|hasProperty)\(\s*['"](.*?)['"]`)
+	linkTarget   = text.LazyRegexp(`^\[\[([^\[\]|]+)(?:\]\]$|\|)`)
 )
 
 // References lists the folders, files, tags and properties that a query names.
@@ -22,14 +22,14 @@ func References(source string) []query.Reference {
 	var f referenceFinder
 	for _, s := range split(source) {
 		f.statement = s
-		for _, m := range propertyName.FindAllStringSubmatchIndex(s.text, -1) {
+		for _, m := range propertyName().FindAllStringSubmatchIndex(s.text, -1) {
 			f.add(query.RefProperty, query.MatchWhole, m[2], m[3], `'"\}`)
 		}
 		if !isBoolean(s.text) {
 			f.readFilter(0, len(s.text), "")
 			continue
 		}
-		closer := closers[strings.IndexByte(openers, s.text[len(booleanStart.FindString(s.text))-1])]
+		closer := closers[strings.IndexByte(openers, s.text[len(booleanStart().FindString(s.text))-1])]
 		found := len(f.found)
 		if _, err := parseBoolean(s, func(start, end int) (filter, error) {
 			f.readFilter(start, end, string(closer))
@@ -54,12 +54,12 @@ func (f *referenceFinder) readFilter(start, end int, closer string) {
 	at := end - len(test.value)
 	kind, names := referenceKinds[test.field]
 	isDescription := test.field == "description"
-	switch link := linkTarget.FindStringSubmatchIndex(test.value); {
+	switch link := linkTarget().FindStringSubmatchIndex(test.value); {
 	case !isText:
-		if functionLine.MatchString(text) || !strings.Contains(text, "{{") && !understood(text) {
+		if functionLine().MatchString(text) || !strings.Contains(text, "{{") && !understood(text) {
 			f.add(query.RefUnparsed, query.MatchPart, start, end, "")
 		}
-	case !names && !isDescription, placeholder.FindString(test.value) == test.value:
+	case !names && !isDescription, placeholder().FindString(test.value) == test.value:
 	case test.isRegexp(), strings.Contains(test.value, "{{"):
 		f.add(query.RefUnparsed, query.MatchPart, at, end, "")
 	case names:
@@ -93,5 +93,5 @@ func understood(text string) bool {
 		p := parser{run: &run{budget: query.NewBudget(context.Background(), subject)}}
 		return p.add(statement{text: text, source: text, pieces: []piece{{}}})
 	}()
-	return err == nil || presetLine.MatchString(text)
+	return err == nil || presetLine().MatchString(text)
 }

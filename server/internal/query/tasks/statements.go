@@ -3,12 +3,12 @@ package tasks
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 // statement is one instruction.
@@ -91,9 +91,9 @@ var defaultPresets = map[string]string{
 }
 
 var (
-	placeholder = regexp.MustCompile(`\{\{\{(.*?)\}\}\}|\{\{(.*?)\}\}`)
-	presetLine  = regexp.MustCompile(`(?i)^preset +(.*)`)
-	propertyUse = regexp.MustCompile(`^query\.file\.(property|hasProperty)\(\s*['"](.*?)['"]\s*\)(?:\.join\(['"](.*)['"]\))?$`)
+	placeholder = text.LazyRegexp(`\{\{\{(.*?)\}\}\}|\{\{(.*?)\}\}`)
+	presetLine  = text.LazyRegexp(`(?i)^preset +(.*)`)
+	propertyUse = text.LazyRegexp(`^query\.file\.(property|hasProperty)\(\s*['"](.*?)['"]\s*\)(?:\.join\(['"](.*)['"]\))?$`)
 )
 
 // expand returns the instructions that statements stand for, with their presets and placeholders filled in.
@@ -135,7 +135,7 @@ const (
 func (r *run) fill(s statement) (text, origin string, err error) {
 	var out strings.Builder
 	done := 0
-	for _, match := range placeholder.FindAllStringIndex(s.text, -1) {
+	for _, match := range placeholder().FindAllStringIndex(s.text, -1) {
 		value, err := r.valueOf(strings.TrimSpace(strings.Trim(s.text[match[0]:match[1]], "{}")))
 		if err != nil {
 			return "", "", s.errorf(match[0], "%v", err)
@@ -148,7 +148,7 @@ func (r *run) fill(s statement) (text, origin string, err error) {
 	if done > 0 {
 		return out.String() + s.text[done:], "a placeholder", nil
 	}
-	if use := presetLine.FindStringSubmatch(s.text); use != nil {
+	if use := presetLine().FindStringSubmatch(s.text); use != nil {
 		if text, err = r.preset(use[1]); err != nil {
 			return "", "", s.errorf(len(s.text)-len(use[1]), "%v", err)
 		}
@@ -184,7 +184,7 @@ func (r *run) valueOf(expression string) (string, error) {
 		"query.file.filename": this.name, "query.file.filenameWithoutExtension": withoutExtension(this.name),
 		"query.file.folder": this.folder, "query.file.root": this.root,
 	}[expression]
-	use := propertyUse.FindStringSubmatch(expression)
+	use := propertyUse().FindStringSubmatch(expression)
 	switch {
 	case !known && use == nil:
 		return "", fmt.Errorf("the placeholder %s is not known, and JavaScript is not run; expected preset.NAME, or query.file. "+
