@@ -43,6 +43,9 @@ func BodyStart(text string) int {
 	return body
 }
 
+// ScanFrontmatter is Scan for a caller that needs nothing of the body.
+func ScanFrontmatter(text string) *Doc { return Scan(text[:BodyStart(text)]) }
+
 func (d *Doc) readFrontmatter() {
 	span, body, ok := findFrontmatter(d.Text)
 	if d.Body = body; !ok {

@@ -84,9 +84,28 @@ func (s *scanner) scanLines(part Span) {
 			if s.afterLine != nil {
 				s.afterLine()
 			}
+		} else if s.leaf.kind == noLeaf {
+			offset = s.skipEmptyLines(Span{offset, part.End})
 		}
 	}
 	s.closeTo(0)
+}
+
+// skipEmptyLines passes over all but the last of the empty lines at the start
+// of rest. After a blank line, and outside any leaf, they change nothing.
+func (s *scanner) skipEmptyLines(rest Span) (offset int) {
+	offset = rest.Start
+	for at, passed := offset, 0; at < rest.End; passed = 1 {
+		next := at + 1
+		if s.text[at] == '\r' && next < rest.End {
+			next++
+		}
+		if s.text[next-1] != '\n' {
+			break
+		}
+		offset, at, s.line = at, next, s.line+passed
+	}
+	return offset
 }
 
 func (s *scanner) scanLine() {

@@ -50,7 +50,7 @@ var noteCreate = Edit[noteCreateInput]{
 		if err != nil {
 			return err
 		}
-		if err := markdown.Scan(text).FrontmatterError(); err != nil {
+		if err := markdown.ScanFrontmatter(text).FrontmatterError(); err != nil {
 			d.Warn("Obsidian will not read this note's properties: %s", clip(err.Error(), 200))
 		}
 		if trimmed := withoutLeadingLines(text); trimmed != text {
@@ -128,7 +128,7 @@ func (in noteCreateInput) text(ctx context.Context, d *Draft, name string) (stri
 	}
 	if start != "" {
 		hasOwn := len(in.Properties.Properties)+len(own.Properties) > 0
-		if err := markdown.Scan(start).FrontmatterError(); err != nil && hasOwn {
+		if err := markdown.ScanFrontmatter(start).FrontmatterError(); err != nil && hasOwn {
 			return "", fault.InvalidArgument.Errorf("properties cannot join those of the filled template, since %w; "+
 				"mend the template, or leave the properties out", err)
 		}
@@ -171,7 +171,7 @@ func underTemplate(start string, own *markdown.Doc) (string, error) {
 		return start, nil
 	}
 	block, body := strings.TrimPrefix(own.Text[:own.Body], "\ufeff"), own.Text[own.Body:]
-	template := markdown.Scan(start[:markdown.BodyStart(start)])
+	template := markdown.ScanFrontmatter(start)
 	switch {
 	case block == "":
 	case template.Body == 0:
@@ -198,7 +198,7 @@ func underTemplate(start string, own *markdown.Doc) (string, error) {
 // withoutLeadingLines drops blank lines from before what would otherwise be frontmatter.
 func withoutLeadingLines(content string) string {
 	trimmed := strings.TrimLeft(content, "\ufeff \t\r\n")
-	if !strings.HasPrefix(trimmed, "---") || !strings.Contains(content[:len(content)-len(trimmed)], "\n") || len(markdown.Scan(trimmed).Properties) == 0 {
+	if !strings.HasPrefix(trimmed, "---") || !strings.Contains(content[:len(content)-len(trimmed)], "\n") || len(markdown.ScanFrontmatter(trimmed).Properties) == 0 {
 		return content
 	}
 	return trimmed
