@@ -31,9 +31,9 @@ tasks:
       GOOS: windows
       GOARCH: amd64
       WINEDEBUG: -all
-      STANDIN_DIR: 'Z:{{.ROOT_DIR}}/.build/windows'
+      TEST_PROGRAMS: 'Z:{{.ROOT_DIR}}/.build/windows'
     cmds:
-      - go build -o .build/windows/ ./cli/internal/standin ./cli/internal/standin/thin
+      - go build -o .build/windows/ ./cli/internal/standin ./cli/internal/standin/thin ./server/pdfworker/internal/alone
       - go test -exec wine -p 1 -timeout 30m {{.CLI_ARGS | default "./..."}}
 
   test:casefold:

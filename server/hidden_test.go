@@ -15,6 +15,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/tools"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store/storetest"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vaulttest"
 )
 
@@ -44,7 +45,7 @@ func newTwins(t *testing.T, backend string, rules policy.Paths, topLevel bool) *
 			c.Workflow.States = map[string]server.WorkflowState{"filed": {Folder: "Work/Sub"}, "buried": {Folder: "Private"}}
 		})
 		for link, target := range hiddenLinks {
-			symlink(t, target, filepath.Join(v.Dir, link))
+			storetest.Symlink(t, target, filepath.Join(v.Dir, link))
 		}
 		w.owners[i] = v.Call("note_append", `{"path":"Work/Loner","content":"more\n"}`).Get("changeId")
 		for path := range files {
@@ -57,13 +58,6 @@ func newTwins(t *testing.T, backend string, rules policy.Paths, topLevel bool) *
 		w.both[i], w.start[i] = v.As("ann", "guest"), v.Snapshot()
 	}
 	return w
-}
-
-func symlink(t *testing.T, target, link string) {
-	t.Helper()
-	if err := os.Symlink(target, link); err != nil {
-		t.Skipf("no symlinks here: %v", err)
-	}
 }
 
 func (w *twins) expand(arguments string) []string {

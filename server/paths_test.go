@@ -8,6 +8,7 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store/storetest"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vaulttest"
 )
 
@@ -60,7 +61,7 @@ func TestASymlinkIsJudgedByItsNameAndWhereItLeads(t *testing.T) {
 			"out.md": "../Vault2/n.md", "Out2": outside, "gone.md": "../Vault2/new.md", "loop.md": "loop.md", "settings": ".obsidian",
 			"peek.md": "Private/n.md", "Private/back.md": "../Plan.md", "kept.md": "Kept/n.md", "Kept/plan.md": "../Plan.md", "Door": "Open",
 		} {
-			symlink(t, target, filepath.Join(v.Dir, link))
+			storetest.Symlink(t, target, filepath.Join(v.Dir, link))
 		}
 		for _, path := range []string{"out.md", "Out2/n.md", "Out2/new.md", "Out2/n.md/x.md", "gone.md", "loop.md", "settings/n.md", "settings/new.md", "peek.md", "Private/back.md"} {
 			wantUnreachable(v, path, "denied")
@@ -86,7 +87,7 @@ func TestTheServersOwnFilesAreHiddenInsideTheVault(t *testing.T) {
 		own := filepath.Join(v.Dir, "Own")
 		// The settings name the folder by way of a symlink, as they would under /tmp on a Mac.
 		alias := filepath.Join(filepath.Dir(v.Dir), "alias")
-		symlink(t, own, alias)
+		storetest.Symlink(t, own, alias)
 		v.Config.Audit.Path = filepath.Join(alias, "log.md")
 		v.Config.HTTP.Tokens = []server.TokenConfig{{Name: "phone", File: filepath.Join(alias, "token.md")}}
 		v.Config.Imports.AllowedRoots = []string{filepath.Dir(v.Dir)}

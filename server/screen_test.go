@@ -9,6 +9,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/app/apptest"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store/storetest"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vaulttest"
 )
 
@@ -96,7 +97,7 @@ func TestWhatPolicyHidesIsNotOnScreen(t *testing.T) {
 	t.Parallel()
 	files := vaulttest.Files{"Open.md": "open\n", "Private/Recent.md": "", "Private/Tab.md": "", "Private/Diary.md": "zebra\n"}
 	besideTheApp(t, files, func(t *testing.T, v *vaulttest.Vault) {
-		symlink(t, "Private/Diary.md", filepath.Join(v.Dir, "Peek.md"))
+		storetest.Symlink(t, "Private/Diary.md", filepath.Join(v.Dir, "Peek.md"))
 		v.Call("file_open", `{"path":"Private/Recent"}`)
 		v.Call("file_open", `{"path":"Open"}`)
 		v.App.Defer("Private/Tab.md")

@@ -3,8 +3,8 @@ import type * as obsidian from 'obsidian';
 
 declare global {
   type DesktopAdapter = obsidian.FileSystemAdapter;
-  /** A view that may be a TextFileView, with that class's private flag. */
-  type MaybeEditor = obsidian.View & Partial<Pick<obsidian.TextFileView, 'requestSave' | 'save'>> & { dirty?: boolean };
+  /** A view that may be a MarkdownView, with that class's private flag. */
+  type MaybeEditor = obsidian.View & Partial<Pick<obsidian.MarkdownView, 'requestSave' | 'save' | 'editor'>> & { dirty?: boolean };
   type PrivateApp = obsidian.App & { commands?: { listCommands?(): obsidian.Command[] } };
 
   const app: obsidian.App;

@@ -191,7 +191,9 @@ func TestBadInputChangesNothingAndServingGoesOn(t *testing.T) {
 		`{"jsonrpc":"2.0","id":10,"method":"tools/ca`:                              "",
 		"\xff\xfe": "UTF-8",
 	}
-	if os.Symlink(filepath.Join(dir, "outside.md"), filepath.Join(dir, "vault", "out.md")) == nil {
+	link := filepath.Join(dir, "vault", "out.md")
+	_ = os.Symlink(filepath.Join(dir, "outside.md"), link) // Wine only says that it has made one
+	if _, err := os.Readlink(link); err == nil {
 		cases[callLine(11, "note_read", `{"path":"out.md"}`)] = "denied: "
 		cases[callLine(12, "note_append", `{"path":"out.md","content":"x"}`)] = "denied: "
 	}

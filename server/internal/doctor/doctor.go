@@ -138,8 +138,14 @@ func (e *examination) checkFiles(ctx context.Context, root string, appWorks bool
 	if n := count[store.Foreign]; n > 0 {
 		e.fault("files", Warn, fmt.Sprintf("folders that cannot be read, and are left out: %d", n), "give this user access to them")
 	}
-	if n := count[store.Evicted]; n > 0 {
-		e.fault("files", Warn, fmt.Sprintf("files that are only in iCloud, and cannot be read: %d", n), "choose Keep Downloaded for the vault's folder in Finder")
+	omitted := files.Omissions()
+	if n := count[store.Evicted] + omitted.Dataless; n > 0 {
+		e.fault("files", Warn, fmt.Sprintf("files that are only in iCloud or OneDrive, and are not searched: %d", n),
+			"for the vault's folder, choose Keep Downloaded in Finder, or Always keep on this device in Explorer")
+	}
+	if omitted.Special > 0 {
+		e.fault("files", Warn, fmt.Sprintf("symlinks, junctions and special files, which are not listed or searched: %d", omitted.Special),
+			"if they hold notes, move those into the vault")
 	}
 	return files
 }

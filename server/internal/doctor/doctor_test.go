@@ -15,6 +15,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/cli"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/doctor"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/app/apptest"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store/storetest"
 )
 
 type clinic struct {
@@ -138,7 +139,7 @@ func TestOnlyTheCLIBackendNeedsTheApp(t *testing.T) {
 		c.Backend = backend
 		c.obsidian.Open(t.TempDir())
 		c.obsidian.Close(c.Vault)
-		c.reports(false, status+" vault in app: open it")
+		c.reports(false, status+" vault in app: open the vault")
 		c.obsidian.Inject(apptest.Fault{Kind: apptest.Disabled})
 		c.reports(false, status+" app: Settings > General > Advanced")
 		c.obsidian.Quit()
@@ -179,4 +180,12 @@ func TestBadFolders(t *testing.T) {
 	c.reports(false, append(faults, "warn files: iCloud", "warn git: git init")...)
 	c.Vault = filepath.Join(c.Vault, "missing")
 	c.reports(true, append(faults, "fail vault: does not exist", "warn live cli")...)
+}
+
+func TestWhatIsLeftOutIsCounted(t *testing.T) {
+	c := newClinic(t)
+	for _, link := range []string{"Linked.md", "Linked", ".hidden"} {
+		storetest.Symlink(t, "Plan.md", filepath.Join(c.Vault, link))
+	}
+	c.reports(false, "warn files: not listed or searched: 2")
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store/storetest"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vaulttest"
 )
 
@@ -167,9 +168,7 @@ func TestSymlinksAreNotMovedOrDeletedThrough(t *testing.T) {
 	t.Parallel()
 	v := vaulttest.New(t, "files", vaulttest.Files{"real/a.md": "a"})
 	for link, target := range map[string]string{"alias": "real", "b.md": "real/a.md"} {
-		if err := os.Symlink(target, filepath.Join(v.Dir, link)); err != nil {
-			t.Skip(err)
-		}
+		storetest.Symlink(t, target, filepath.Join(v.Dir, link))
 	}
 	v.Fail("file_rename", `{"path":"alias","name":"other"}`, "invalid_argument", "symlink")
 	v.Fail("note_rename", `{"path":"b","name":"c"}`, "invalid_argument", "symlink")

@@ -118,7 +118,7 @@ func readBelow(root, inside string, maxBytes int64) ([]byte, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case !info.Mode().IsRegular():
+	case !store.IsFile(info):
 		return nil, fault.InvalidArgument.Errorf("%q is not a regular file; import files one at a time", inside)
 	case info.Size() > maxBytes:
 		return nil, importTooLarge(maxBytes)

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"image"
 	"image/png"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store/storetest"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vaulttest"
 )
 
@@ -47,9 +47,7 @@ func TestImportsStayWithinTheirRoots(t *testing.T) {
 			"inbox": "real", "real/same.png": "a.png", "real/out.png": secret, "real/door": "../inbox2",
 			"real/key.png": ".ssh/key.png", "real/gone.png": "../inbox2/gone.png", "real/nowhere": "../absent",
 		} {
-			if err := os.Symlink(target, filepath.Join(scratch, link)); err != nil {
-				t.Skipf("no symlinks here: %v", err)
-			}
+			storetest.Symlink(t, target, filepath.Join(scratch, link))
 		}
 		from := func(path string) vaulttest.Args {
 			return vaulttest.Args{"sourcePath": scratch + "/" + path, "path": "In/"}
@@ -210,9 +208,8 @@ func TestAHiddenNoteCannotBeImportedByAnotherNameForTheVault(t *testing.T) {
 		c.Imports.AllowedRoots, c.Paths.Deny = []string{filepath.Dir(c.Vault)}, []string{"Private"}
 	})
 	alias := filepath.Join(filepath.Dir(v.Dir), "alias")
-	if err := errors.Join(os.Symlink(v.Dir, alias), os.Symlink("../Open.md", filepath.Join(v.Dir, "Private", "link.md"))); err != nil {
-		t.Skipf("no symlinks here: %v", err)
-	}
+	storetest.Symlink(t, v.Dir, alias)
+	storetest.Symlink(t, "../Open.md", filepath.Join(v.Dir, "Private", "link.md"))
 	for _, path := range []string{"Private/n.md", "Private/absent.md", "Private/link.md"} {
 		v.Fail("file_import", vaulttest.Args{"sourcePath": filepath.Join(alias, path), "path": "Copy.md"}, "denied")
 	}

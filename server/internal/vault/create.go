@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -119,7 +120,7 @@ func (d *Draft) destination(ctx context.Context, cleaned string, want store.Want
 		return found, err
 	}
 	for _, name := range append(slices.Clone(found.NewFolders), found.Path) {
-		if err := checkNewName(path.Base(name)); err != nil {
+		if err := checkNewName(path.Base(name), runtime.GOOS); err != nil {
 			return store.Found{}, err
 		}
 	}

@@ -33,6 +33,8 @@ func explain(err error, path string) error {
 		return fault.Exists.Errorf("%q has just been taken by another file; choose another name", path)
 	case errors.Is(err, store.ErrChanged):
 		return fault.Conflict.Errorf("%q was changed by something else during this call; read it again and retry", path)
+	case errors.Is(err, store.ErrInUse):
+		return fault.Conflict.Errorf("another program has %q open; close it there, or wait for a sync or virus scan to end, and try again", path)
 	case errors.Is(err, store.ErrEvicted):
 		return notDownloaded(path)
 	case errors.Is(err, store.ErrTooLarge):
@@ -60,5 +62,5 @@ func readOnly(path string) error {
 }
 
 func notDownloaded(path string) error {
-	return fault.Conflict.Errorf("%q is not downloaded from iCloud; open it in Finder or Obsidian, then try again", path)
+	return fault.Conflict.Errorf("%q is not downloaded from iCloud or OneDrive; open it in Finder, Explorer or Obsidian, then try again", path)
 }

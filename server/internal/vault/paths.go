@@ -2,7 +2,7 @@ package vault
 
 import (
 	"path"
-	"runtime"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -68,10 +68,16 @@ func CleanFolder(given string) (string, error) {
 	return strings.TrimPrefix(path.Clean("/"+norm.NFC.String(slashed)), "/"), nil
 }
 
-// checkNewName refuses a file or folder name that Obsidian would.
-func checkNewName(name string) error {
+// devicePattern matches the names that Windows reserves, with any extension.
+var devicePattern = regexp.MustCompile(`^(?i:CON|PRN|AUX|NUL|CONIN\$|CONOUT\$|(COM|LPT)[1-9¹²³]) *(\.|$)`)
+
+// checkNewName refuses a file or folder name that Obsidian would on this system.
+func checkNewName(name, system string) error {
 	refused := ":"
-	if runtime.GOOS == "windows" {
+	if system == "windows" {
+		if devicePattern.MatchString(name) {
+			return fault.InvalidArgument.Errorf("Windows reserves the name %q for a device; add a word to it", name)
+		}
 		refused = `:*"<>?|`
 		if strings.TrimRight(name, ". ") != name {
 			return fault.InvalidArgument.Errorf("Windows drops the dot or space that ends %q; leave it out", name)

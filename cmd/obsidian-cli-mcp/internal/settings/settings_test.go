@@ -39,8 +39,9 @@ func (m *machine) write(name, text string) string {
 
 func (m *machine) link(name, target string) {
 	m.t.Helper()
-	if err := os.Symlink(target, filepath.Join(m.home, name)); err != nil {
-		m.t.Skipf("no symbolic links here: %v", err)
+	made := os.Symlink(target, filepath.Join(m.home, name)) // Wine only says that it has made one
+	if _, seen := os.Readlink(filepath.Join(m.home, name)); made != nil || seen != nil {
+		m.t.Skip("no symbolic links here:", made, seen)
 	}
 }
 

@@ -21,6 +21,8 @@ const alone = "github.com/obsidianclimcp/obsidian-cli-mcp/server/pdfworker/intern
 var (
 	environment = os.Environ()
 	tempDir     = os.TempDir()
+	// prebuilt is a folder that holds the worker, for where there is no go command, as under Wine.
+	prebuilt = os.Getenv("TEST_PROGRAMS")
 )
 
 // Command returns a real worker's command. The worker has a cache that all test
@@ -35,6 +37,9 @@ func Command(t testing.TB) []string {
 }
 
 var build = sync.OnceValues(func() ([]string, error) {
+	if prebuilt != "" {
+		return []string{filepath.Join(prebuilt, "alone.exe"), filepath.Join(prebuilt, "cache")}, nil
+	}
 	module, err := goCommand("env", "GOMOD")
 	if err != nil {
 		return nil, err

@@ -148,9 +148,7 @@ func TestAVaultReachedThroughASymlink(t *testing.T) {
 	r := newRig(t, 0, "a.md", "old")
 	r.obsidian.Install()
 	link := filepath.Join(t.TempDir(), "Shortcut")
-	if err := os.Symlink(r.dir, link); err != nil {
-		t.Skip(err)
-	}
+	storetest.Symlink(t, r.dir, link)
 	r.store = app.New(r.client, r.discovers(r.client, link, link))
 	r.must(r.store.Probe(t.Context()))
 	r.must(r.apply(storetest.Replace("a.md", "old", "new")))

@@ -29,7 +29,7 @@ func (s *Store) Probe(ctx context.Context) error {
 		s.configFolder.Store(&folder)
 		return nil
 	case errors.Is(err, errOtherVault):
-		err = fmt.Errorf("%w: it has another vault open; open %q in it", store.ErrUnavailable, s.target.Name)
+		err = fmt.Errorf("%w: it has another vault open, not %q", store.ErrUnavailable, s.target.Name)
 	case exitedBadly(err):
 		err = errNotTheCLI
 	case threw(err):

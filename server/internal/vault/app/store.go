@@ -76,7 +76,7 @@ func (s *Store) confirm(ctx context.Context, insist bool) error {
 		root, err = activeRoot(ctx, s.client)
 	}
 	if err == nil && !sameFolder(root, s.target.Root) {
-		err = fmt.Errorf("%w: it has another vault open; open %q in it", store.ErrUnavailable, s.target.Name)
+		err = fmt.Errorf("%w: it has another vault open, not %q", store.ErrUnavailable, s.target.Name)
 	}
 	if err != nil {
 		s.answered.Store(0)
@@ -120,7 +120,7 @@ func (s *Store) checkOpen() (registered bool, err error) {
 	entry, registered := registryEntry(s.target.Root)
 	switch {
 	case registered && !entry.Open:
-		return true, fmt.Errorf("%w: it does not have the vault %q open; open it", store.ErrUnavailable, s.target.Name)
+		return true, fmt.Errorf("%w: it does not have the vault %q open", store.ErrUnavailable, s.target.Name)
 	case !registered && s.shadowed.Load():
 		return false, errOtherVault
 	}

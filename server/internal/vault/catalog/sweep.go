@@ -162,6 +162,9 @@ func (c *Catalog) put(batch *index.Batch, file index.File, data []byte, err erro
 		batch.Put(file, data)
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, store.ErrChanged):
 		batch.Remove(file.Path)
+	case errors.Is(err, store.ErrInUse):
+		file.Stamp = index.Unsure // so the next sweep tries again
+		fallthrough
 	default:
 		batch.Skip(file, skipReason(err))
 	}
@@ -172,7 +175,7 @@ func skipReason(err error) string {
 	case errors.Is(err, store.ErrTooLarge):
 		return "larger than limits.noteBytes"
 	case errors.Is(err, store.ErrEvicted):
-		return "not downloaded from iCloud"
+		return "not downloaded from iCloud or OneDrive"
 	}
 	return fault.Bare(err).Error()
 }

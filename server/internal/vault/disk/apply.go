@@ -16,13 +16,13 @@ import (
 )
 
 // Apply implements store.Store.
-func (s *Store) Apply(_ context.Context, step store.Step) ([][]string, error) {
+func (s *Store) Apply(ctx context.Context, step store.Step) ([][]string, error) {
 	root, err := os.OpenRoot(s.root)
 	if err != nil {
 		return nil, err
 	}
 	defer root.Close()
-	if err = s.apply(root, step); errors.Is(err, fs.ErrExist) {
+	if err = patiently(ctx, func() error { return s.apply(root, step) }); errors.Is(err, fs.ErrExist) {
 		err = store.ErrExists
 	}
 	return nil, err
@@ -128,7 +128,7 @@ func (s *Store) move(root *os.Root, from location, step store.Step) error {
 		return err
 	}
 	if respelling {
-		return s.alter(from.real, to.real, func() error { return root.Rename(from.real, to.real) })
+		return s.alter(from.real, to.real, func() error { return respell(root, from.real, to.real) })
 	}
 	if to.Kind != store.Missing {
 		return store.ErrExists

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 )
 
 // temporaryPrefix starts with a dot so that Obsidian and our own tools ignore the file.
@@ -50,4 +51,26 @@ func renameIfFree(root *os.Root, from, to string) error {
 		return fs.ErrExist
 	}
 	return root.Rename(from, to)
+}
+
+// respell gives a file or folder another spelling of its name. Some disks that
+// ignore case, as under Linux or Wine, take that for a rename to itself and do
+// nothing. There it goes by a third name, a visible one in case of a crash.
+func respell(root *os.Root, from, to string) error {
+	if err := root.Rename(from, to); err != nil || from == to {
+		return err
+	}
+	siblings, _ := fs.ReadDir(root.FS(), path.Dir(from)) // unlisted, the rename is taken at its word
+	if !slices.ContainsFunc(siblings, func(sibling fs.DirEntry) bool { return sibling.Name() == path.Base(from) }) {
+		return nil
+	}
+	between := path.Join(path.Dir(to), "renaming "+path.Base(to))
+	if err := renameExclusive(root, from, between); err != nil {
+		return err
+	}
+	err := renameExclusive(root, between, to)
+	if err != nil {
+		return errors.Join(err, renameExclusive(root, between, from))
+	}
+	return nil
 }

@@ -113,7 +113,7 @@ func (c *folderCache) readAt(absolute, folder string, stamp store.Entry) (*listi
 	}
 	fresh.children = make([]child, len(entries))
 	for i, entry := range entries {
-		next := child{name: entry.Name(), mode: entry.Type()}
+		next := child{name: entry.Name(), mode: typeOf(entry)}
 		next.path = norm.NFC.String(path.Join(folder, shownName(next.name)))
 		if strings.HasSuffix(next.path, next.name) {
 			next.name = next.path[len(next.path)-len(next.name):] // one copy will do
@@ -128,6 +128,16 @@ func (c *folderCache) readAt(absolute, folder string, stamp store.Entry) (*listi
 	}
 	c.listings[folder] = fresh
 	return fresh, nil
+}
+
+// typeOf is entry.Type, but takes OneDrive's files for the regular ones that they are.
+func typeOf(entry fs.DirEntry) fs.FileMode {
+	if entry.Type() == fs.ModeIrregular {
+		if info, err := entry.Info(); err == nil && store.IsFile(info) {
+			return 0
+		}
+	}
+	return entry.Type()
 }
 
 // keepOnly forgets the folders that a whole sweep did not meet.

@@ -148,7 +148,7 @@ func describe(info fs.FileInfo) store.Entry {
 	entry.Created, entry.Stamp = times(info)
 	if info.IsDir() {
 		entry.Kind = store.Folder
-	} else if info.Mode().IsRegular() {
+	} else if store.IsFile(info) {
 		entry.Kind, entry.Size = store.File, info.Size()
 	}
 	return entry

@@ -16,10 +16,18 @@ import (
 )
 
 // Find implements store.Store.
-func (s *Store) Find(ctx context.Context, name string, want store.Want) (store.Found, error) {
+func (s *Store) Find(ctx context.Context, name string, want store.Want) (found store.Found, err error) {
+	err = patiently(ctx, func() (err error) {
+		found, err = s.find(ctx, name, want)
+		return err
+	})
+	return found, err
+}
+
+func (s *Store) find(ctx context.Context, name string, want store.Want) (store.Found, error) {
 	at, err := s.locate(name)
 	if err != nil || at.Kind != store.File || want == (store.Want{}) {
-		return at.Found, err
+		return s.stamped(at.Found, at.real), err
 	}
 	root, err := os.OpenRoot(s.root)
 	if err != nil {
@@ -35,7 +43,7 @@ func (s *Store) Find(ctx context.Context, name string, want store.Want) (store.F
 	}
 	defer file.Close()
 
-	found := store.Found{Entry: describe(info), Target: at.Target}
+	found := s.stamped(store.Found{Entry: describe(info), Target: at.Target}, at.real)
 	found.Path = at.Path
 	if want.Whole && found.Size > want.Bytes {
 		return found, nil
@@ -81,7 +89,7 @@ func (s *Store) ReadAll(ctx context.Context, paths []string, maxBytes int64, eac
 					data, err = readListed(root, at.real, maxBytes)
 				}
 			}
-			each(i, data, err)
+			each(i, data, markInUse(err))
 		}
 	})
 }
@@ -125,7 +133,7 @@ func openRegular(root *os.Root, real string, flag int) (*os.File, fs.FileInfo, e
 		return nil, nil, err
 	}
 	info, err := file.Stat()
-	if err == nil && !info.Mode().IsRegular() {
+	if err == nil && !store.IsFile(info) {
 		err = store.ErrChanged
 	}
 	if err != nil {

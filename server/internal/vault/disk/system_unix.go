@@ -41,6 +41,8 @@ func (f folderHandle) describeFile(name string) store.Entry {
 	return store.Entry{Kind: store.File, Size: stat.Size, Modified: stat.Mtim.Nano(), Created: born(&stat), Stamp: stat.Ctim.Nano()}
 }
 
+func (*Store) stamped(found store.Found, _ string) store.Found { return found }
+
 func renameExclusive(root *os.Root, from, to string) error {
 	source, err := root.Open(path.Dir(from))
 	if err != nil {

@@ -31,12 +31,20 @@ func (f folderHandle) describe() (store.Entry, error) {
 func (f folderHandle) describeFile(name string) store.Entry {
 	path := filepath.Join(string(f), name)
 	info, err := os.Lstat(path)
-	if err != nil || !info.Mode().IsRegular() {
+	if err != nil || !store.IsFile(info) {
 		return store.Entry{}
 	}
 	entry := describe(info)
 	entry.Stamp = changeTime(path)
 	return entry
+}
+
+// stamped completes a file's entry with what describe cannot tell here.
+func (s *Store) stamped(found store.Found, real string) store.Found {
+	if found.Kind == store.File {
+		found.Stamp = changeTime(filepath.Join(s.root, real))
+	}
+	return found
 }
 
 // changeTime is what Unix calls ctime, which package os leaves out. It is 0 where it cannot be had.
@@ -71,7 +79,11 @@ func times(info fs.FileInfo) (created, changed int64) {
 	return info.ModTime().UnixNano(), 0
 }
 
-func dataless(fs.FileInfo) bool { return false }
+// dataless reports whether OneDrive, or the like, has yet to download the file's bytes.
+func dataless(info fs.FileInfo) bool {
+	data, ok := info.Sys().(*syscall.Win32FileAttributeData)
+	return ok && data.FileAttributes&(windows.FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS|windows.FILE_ATTRIBUTE_OFFLINE) != 0
+}
 
 func renameExclusive(root *os.Root, from, to string) error { return renameIfFree(root, from, to) }
 

@@ -10,8 +10,10 @@ var (
 	ErrChanged   = errors.New("the file has changed or is gone")
 	ErrTooLarge  = errors.New("the file is too large")
 	ErrNotFolder = errors.New("a file stands where a folder is needed")
-	// ErrEvicted marks a file whose bytes are in iCloud and not on this machine.
-	ErrEvicted = errors.New("the file is not downloaded from iCloud")
+	// ErrEvicted marks a file whose bytes are in the cloud and not on this machine.
+	ErrEvicted = errors.New("the file is not downloaded from iCloud or OneDrive")
+	// ErrInUse marks a file that another program keeps to itself, as only Windows allows.
+	ErrInUse = errors.New("another program has the file open")
 	// ErrUnavailable means that the app is known not to have run the command.
 	ErrUnavailable = errors.New("the Obsidian app cannot be reached")
 	// ErrNoAnswer means that the app did not answer in time and changed

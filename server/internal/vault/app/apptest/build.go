@@ -20,7 +20,7 @@ var (
 	workingDir, _ = os.Getwd()
 	tempDir       = os.TempDir()
 	// prebuilt is a folder that holds the stand-in, for where there is no go command, as under Wine.
-	prebuilt     = os.Getenv("STANDIN_DIR")
+	prebuilt     = os.Getenv("TEST_PROGRAMS")
 	goCommand, _ = exec.LookPath("go")
 )
 

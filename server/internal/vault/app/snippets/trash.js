@@ -5,7 +5,7 @@
 async function trash({ path }) {
   /** @type {string[]} */
   const rows = [], { readdir, lstat } = fs.promises;
-  /** @type {(inside: string) => Promise<unknown>} */
+  /** @type {(inside: string) => Promise<void>} */
   const walk = async inside => {
     const place = base + '/' + path + inside, stat = await lstat(place).catch(() => null);
     if (stat && inside) rows.push(brief(stat) + inside);

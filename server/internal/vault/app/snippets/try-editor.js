@@ -8,7 +8,7 @@ async function tryEditor({ path }) {
   const before = workspace.getMostRecentLeaf(), leaf = workspace.getLeaf(true), old = await adapter.read(path);
   try {
     await leaf.openFile(file, { active: true });
-    const view = /** @type {MaybeEditor & Partial<import('obsidian').MarkdownView>} */ (leaf.view);
+    const view = /** @type {MaybeEditor} */ (leaf.view);
     await save();
     const cleanKept = await adapter.read(path) == old, active = workspace.activeEditor?.file?.path == path;
     view.editor?.replaceRange('typed', { line: 0, ch: 0 });

@@ -68,8 +68,15 @@ func (v *vault) put(tree files) {
 
 func (v *vault) link(path, target string) {
 	v.Helper()
-	if err := os.Symlink(filepath.FromSlash(target), filepath.Join(v.dir, path)); err != nil {
-		v.Skip("cannot make symlinks here:", err)
+	Symlink(v.T, target, filepath.Join(v.dir, path))
+}
+
+// Symlink makes one, or skips the test. Windows may lack the right to, and Wine only says that it has.
+func Symlink(t testing.TB, target, link string) {
+	t.Helper()
+	made := os.Symlink(filepath.FromSlash(target), link)
+	if _, seen := os.Readlink(link); made != nil || seen != nil {
+		t.Skip("cannot make symlinks here:", made, seen)
 	}
 }
 

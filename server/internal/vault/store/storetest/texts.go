@@ -21,7 +21,7 @@ func AwkwardTexts() map[string]string {
 		"code":             "'); throw 1; (' `${x}` $& $' \"q\" %41 </script>",
 		"flags":            "overwrite",
 		"URL":              "obsidian://open?vault=Other",
-		"NUL":              "a\x00b",
+		"zero byte":        "a\x00b",
 		"Windows-1252":     "caf\xe9 \x93x\x94",
 		"UTF-16":           "\xff\xfeh\x00i\x00=\xd8",
 	}

@@ -1,0 +1,23 @@
+package disk
+
+import (
+	"context"
+	"time"
+)
+
+// busyWait is how long another program may keep a file to itself. On Windows an
+// editor, a virus scanner or a sync client often does so for a moment.
+const busyWait = 2 * time.Second
+
+// patiently repeats try while it fails in a way that passes by itself. Each try
+// must make its own checks, since whoever held the file may have changed it.
+func patiently(ctx context.Context, try func() error) error {
+	giveUp := time.Now().Add(busyWait)
+	for pause := 5 * time.Millisecond; ; pause = min(2*pause, busyWait/8) {
+		err := try()
+		if !mayPass(err) || time.Now().After(giveUp) || ctx.Err() != nil {
+			return markInUse(err)
+		}
+		time.Sleep(pause)
+	}
+}
