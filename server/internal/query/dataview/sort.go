@@ -19,11 +19,16 @@ func (c sortCommand) withKeys(e *evaluator, rows []row) (all []*keyed[row], orde
 	for i, key := range c {
 		xs[i], descending[i] = key.value, key.descending
 	}
+	e.Keep(2 * query.WordBytes * len(c) * len(rows))
 	all = make([]*keyed[row], 0, len(rows))
+	slots, allKeys := make([]keyed[row], len(rows)), make([]Value, 0, len(c)*len(rows))
 	e.evalRows(rows, xs, func(r row, keys []Value, size int) {
 		e.Spend(callSteps)
-		e.Keep(size + 2*query.WordBytes*len(keys))
-		all = append(all, &keyed[row]{item: r, keys: slices.Clone(keys), place: len(all)})
+		e.Keep(size)
+		place := len(all)
+		allKeys = append(allKeys, keys...)
+		slots[place] = keyed[row]{item: r, keys: allKeys[place*len(c):], place: place}
+		all = append(all, &slots[place])
 	})
 	return all, byKeys[row](e, descending...)
 }

@@ -30,7 +30,9 @@ func (e *evaluator) sourceRows() (rows []row) {
 	if e.from != nil {
 		belongs = e.from.test(e)
 	}
-	for _, path := range e.Vault.Paths() {
+	paths := e.Vault.Paths()
+	rows = make([]row, 0, len(paths))
+	for _, path := range paths {
 		if e.Spend(1); !isNote(path) || !belongs(path) {
 			continue
 		}

@@ -100,15 +100,15 @@ type section struct {
 	shown int
 }
 
-// group returns in order the sections of tasks that stand under the headings above, each showing at most limit.
-func (r *run) group(tasks []*found, groupers []grouper, above []query.Value, limit int) (sections []section) {
+// group appends in order the sections of tasks that stand under the headings above, each showing at most limit.
+func (r *run) group(sections []section, tasks []*found, groupers []grouper, above []query.Value, limit int) []section {
 	if len(groupers) == 0 {
-		group := &query.Group{Value: above, Count: min(limit, len(tasks))}
+		group := &query.Group{Value: slices.Clone(above), Count: min(limit, len(tasks))}
 		if len(above) == 1 {
 			group.Value = above[0]
 		}
 		r.budget.Keep(rowBytes + (len(above)+2*len(tasks))*query.WordBytes)
-		return []section{{group, tasks, group.Count}}
+		return append(sections, section{group, tasks, group.Count})
 	}
 	members := map[heading][]*found{}
 	for _, t := range tasks {
@@ -125,7 +125,7 @@ func (r *run) group(tasks []*found, groupers []grouper, above []query.Value, lim
 		slices.Reverse(headings)
 	}
 	for _, h := range headings {
-		sections = append(sections, r.group(members[h], groupers[1:], append(slices.Clip(above), h.name), limit)...)
+		sections = r.group(sections, members[h], groupers[1:], append(above, h.name), limit)
 	}
 	return sections
 }

@@ -93,7 +93,7 @@ func (p program) Run(ctx context.Context, request query.Request) (result *query.
 	}
 	sections := []section{{tasks: tasks, shown: len(tasks)}}
 	if len(q.groupers) > 0 {
-		sections = r.group(tasks, q.groupers, nil, q.groupLimit)
+		sections = r.group(nil, tasks, q.groupers, make([]query.Value, 0, len(q.groupers)), q.groupLimit)
 	}
 	var rows []row
 	for _, s := range sections {
