@@ -114,7 +114,6 @@ func (b *Batch) Commit() {
 func (b *Batch) publish(removed []string, segments ...*segment) {
 	b.published.Store(true)
 	b.ix.revise(func(next *snapshot) {
-		next.serial++
 		for _, path := range removed {
 			if !b.amends { // it may have come back since
 				next.remove(path)

@@ -17,9 +17,10 @@ type exclusion struct {
 	patterns []*jsregexp.Regexp
 }
 
+// Excluding returns the test of a path against a vault's "Excluded files" setting.
 // A filter is the start of a path, or a regular expression between slashes.
 // Both ignore case. One that does not compile excludes nothing, as in Obsidian.
-func newExclusion(filters []string) *exclusion {
+func Excluding(filters []string) func(path string) (bool, error) {
 	e := &exclusion{}
 	for _, filter := range filters {
 		filter = strings.TrimSpace(filter)
@@ -31,7 +32,7 @@ func newExclusion(filters []string) *exclusion {
 			e.prefixes = append(e.prefixes, text.Fold(filter))
 		}
 	}
-	return e
+	return e.covers
 }
 
 func (e *exclusion) covers(path string) (bool, error) {
@@ -56,9 +57,9 @@ func (v *View) DropExcluded(set postings.Set, filters []string) error {
 	if len(filters) == 0 {
 		return nil
 	}
-	key, compiled := strings.Join(filters, "\x00"), sync.OnceValue(func() *exclusion { return newExclusion(filters) })
+	key, covers := strings.Join(filters, "\x00"), sync.OnceValue(func() func(string) (bool, error) { return Excluding(filters) })
 	for i, p := range v.parts {
-		excluded, err := p.subset(key, func(path string) (bool, error) { return compiled().covers(path) })
+		excluded, err := p.subset(key, func(path string) (bool, error) { return covers()(path) })
 		if err != nil {
 			return err
 		}

@@ -59,6 +59,8 @@ type View struct {
 
 	order func() []postings.ID // by path
 	paths func() []string
+
+	remembered sync.Map
 }
 
 func (s *Scope) viewOf(now *snapshot) *View {
@@ -97,7 +99,11 @@ func (v *View) sortByPath() (order []postings.ID) {
 		merged := make([]postings.ID, 0, len(order)+len(p.byPath))
 		for _, place := range p.byPath {
 			if id := v.firsts[i] + place; v.live.Has(id) {
-				before := v.seek(order, p.paths[place])
+				near := 1 // between segments of a size, the place is seldom far
+				for near < len(order) && v.pathOf(order[near-1]) < p.paths[place] {
+					near *= 2
+				}
+				before := v.seek(order[:min(near, len(order))], p.paths[place])
 				merged, order = append(append(merged, order[:before]...), id), order[before:]
 			}
 		}
@@ -131,8 +137,14 @@ func (v *View) Lookup(path string) (Note, bool) {
 	return v.Note(v.firsts[in] + place), true
 }
 
-// Serial differs between two views of one scope unless they hold the same.
-func (v *View) Serial() uint64 { return v.serial }
+// Remember gives the set that find gave for a key in this view before, or calls it. The caller must not change the set.
+func (v *View) Remember(key any, find func() postings.Set) postings.Set {
+	set, known := v.remembered.Load(key)
+	if !known {
+		set, _ = v.remembered.LoadOrStore(key, find())
+	}
+	return set.(postings.Set)
+}
 
 // Resolver resolves links among the visible files. It is valid only inside Read.
 func (v *View) Resolver() *Resolver { return &v.resolver }

@@ -14,8 +14,6 @@ import (
 // live. No two live notes have one path. It never changes once it is published.
 type snapshot struct {
 	parts []part
-	// serial changes with what the notes say, and not when they only move between segments.
-	serial uint64
 	// incomplete is set from the loss of a segment to the end of the sweep that reads its files again.
 	incomplete bool
 	closed     bool

@@ -59,7 +59,6 @@ func (s *Sweep) Compare(listing []File) (stale []File, gone []string) {
 	if slices.ContainsFunc(s.ix.current.Load().parts, part.damaged) {
 		s.ix.revise(func(next *snapshot) {
 			next.parts, next.incomplete = slices.DeleteFunc(next.parts, part.damaged), true
-			next.serial++
 		})
 	}
 	now := s.ix.current.Load()
@@ -104,10 +103,7 @@ func (s *Sweep) takeCached(segments []*segment, listing []File) {
 			best.live.Add(bestPlace)
 		}
 	}
-	s.ix.revise(func(next *snapshot) {
-		next.parts, next.epoch = parts, s.epoch
-		next.serial++
-	})
+	s.ix.revise(func(next *snapshot) { next.parts, next.epoch = parts, s.epoch })
 }
 
 // knows ranks notes of one and the same file by how much of its text they have.

@@ -34,15 +34,12 @@ func (r *run) latinLanguage() *language.Language {
 	// Each word has one vote, which its notes share. Under a third of the votes proves nothing.
 	chosen, most := language.Unknown, float64(len(samples))/3
 	for _, candidate := range language.Latin {
-		marked, votes := r.holding(candidate.Markers[0]), 0.0
+		marked, votes := r.writtenIn(candidate), 0.0
 		if marked == nil {
 			continue
 		}
-		if second := r.holding(candidate.Markers[1]); second != nil {
-			marked.Keep(second)
-			for _, notes := range samples {
-				votes += float64(notes.Clone().Keep(marked).Count()) / float64(notes.Count())
-			}
+		for _, notes := range samples {
+			votes += float64(notes.Clone().Keep(marked).Count()) / float64(notes.Count())
 		}
 		if votes > most {
 			chosen, most = candidate, votes
@@ -52,4 +49,16 @@ func (r *run) latinLanguage() *language.Language {
 		}
 	}
 	return chosen
+}
+
+// writtenIn gives the notes that hold both of a language's markers, or nil. These are
+// the longest lists of the index, so a view reads them once.
+func (r *run) writtenIn(candidate *language.Language) postings.Set {
+	return r.Remember(candidate, func() postings.Set {
+		first, second := r.holding(candidate.Markers[0]), r.holding(candidate.Markers[1])
+		if first == nil || second == nil {
+			return nil
+		}
+		return first.Keep(second)
+	})
 }
