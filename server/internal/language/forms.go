@@ -57,7 +57,12 @@ func (f Forms) Has(word string) bool {
 	if ending, found := strings.CutPrefix(word, f.guessed); found && f.guessed != "" && utf8.RuneCountInString(ending) <= longestGuess {
 		return true
 	}
-	return f.language.stem(word) == f.stem
+	return f.SharesStem(word)
+}
+
+// SharesStem reports whether the stemmer takes a word for one of the forms, with no guessing.
+func (f Forms) SharesStem(word string) bool {
+	return f.language != nil && f.language.stem(word) == f.stem
 }
 
 // sharedPart returns the longest start of a stem that its word holds. A stemmer may respell the end.

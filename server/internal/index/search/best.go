@@ -94,7 +94,7 @@ func (r *run) addRelated(results *Results, s Search, shown findings, within post
 		full = shown.notes
 	}
 	found := r.bestFor(s, within, full)
-	if results.Total == 0 && !isQuestion(s.Query.words) && found.Corrected == "" && s.Meaning == nil {
+	if results.Total == 0 && !isQuestion(s.Query.words) && len(r.questionWords()) != 1 && found.Corrected == "" && s.Meaning == nil {
 		return // a part of a code is no hint of it
 	}
 	results.Corrected, results.Unembedded = found.Corrected, found.Unembedded

@@ -164,3 +164,23 @@ func TestPassagesTakeProseButKeepOperators(t *testing.T) {
 		t.Error("faulty syntax was read as prose")
 	}
 }
+
+func TestHoldingManyWordsInPassingEarnsALongNoteLittle(t *testing.T) {
+	const question = "alder birch cedar elm fir hazel larch maple oak pine rowan spruce walnut willow yew"
+	notes := vault{"Short.md": "alder birch", "Long.md": strings.ReplaceAll(question, " ", strings.Repeat("\nx", 200)+"\n")}
+	for i := range 60 {
+		notes[fmt.Sprint(i, ".md")] = "other"
+	}
+	equal(t, "best", best(t, notes.view(), question).paths(), []string{"Short.md", "Long.md"})
+}
+
+func TestAWordThatIsThereOnlyInAnotherFormOrEndingIsRelated(t *testing.T) {
+	v := vault{"A.md": "pruning gardens", "B.md": "красные розы"}.view()
+	for query, want := range map[string][]any{
+		"pruned": {[]string{"A.md"}, ""}, "роза": {[]string{"B.md"}, ""}, "gardesn": {[]string{"A.md"}, "gardens"},
+	} {
+		found := search(t, v, query)
+		equal(t, query, []any{found.related(), found.Corrected}, want)
+		equal(t, query+" in full", found.Total, 0)
+	}
+}

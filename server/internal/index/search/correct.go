@@ -23,12 +23,18 @@ func (r *run) correct(found *findings, words []word, within postings.Set) {
 		if r.stopped() || tried == mostTried {
 			break
 		}
-		if w.unspaced || !w.telling() || language.Slips(w.lower) == 0 || r.evidenceOf(w.needle).near.Count() > 0 {
+		if w.unspaced || !w.telling() || language.Slips(w.lower) == 0 || r.isKnown(w) {
 			continue
 		}
 		tried++
 		meant := r.likeliest(w.lower, known, within)
-		if meant == "" {
+		if guessed := r.evidenceOf(w.needle); guessed.near.Count() > 0 {
+			// A slip in the ending passes for another form, and has been ranked as one.
+			if slices.Contains(guessed.forms, meant) {
+				corrections[w.lower] = meant
+			}
+			continue
+		} else if meant == "" {
 			continue
 		}
 		corrections[w.lower] = meant
@@ -40,6 +46,17 @@ func (r *run) correct(found *findings, words []word, within postings.Set) {
 	if len(corrections) > 0 {
 		found.Corrected = replaceWords(r.text, corrections)
 	}
+}
+
+// isKnown reports whether a note holds a word, or a form of it that is more than a guess.
+func (r *run) isKnown(w word) bool {
+	e := r.evidenceOf(w.needle)
+	if e.near.Count() == 0 {
+		return false
+	}
+	held := func(token string) bool { return r.holding(token).Count() > 0 }
+	forms := r.formsOf(w.lower)
+	return held(w.lower) || slices.ContainsFunc(e.forms, func(form string) bool { return forms.SharesStem(form) && held(form) })
 }
 
 // likeliest returns the nearest spelling of a word that a note within holds, or "". Of

@@ -22,8 +22,9 @@ type weights struct {
 var (
 	// For keywords the tiers do not overlap: name, alias, heading, body, fragment.
 	keywordWeights = weights{body: 0.4, frequency: 0.6, heading: 0.7, alias: 1.6, name: 2.7, ownName: 1, kin: 0.35, inner: 0.1, together: 0.25}
-	// For a question, covering many of its words counts for more than where one stands.
-	questionWeights = weights{body: 0.1, frequency: 0.9, heading: 0.25, alias: 0.45, name: 0.5, ownName: 0.6, kin: 0.85, inner: 0.2, together: 0.3}
+	// For a question, covering many of its words counts for more than where one stands. Merely
+	// holding a word earns nothing, since a long note holds most words.
+	questionWeights = weights{frequency: 0.9, heading: 0.25, alias: 0.45, name: 0.5, ownName: 0.6, kin: 0.85, inner: 0.2, together: 0.3}
 )
 
 // ranking scores notes by a query's terms.
