@@ -14,6 +14,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/moment"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
 )
 
 // leastResultBytes leaves room for a result's fixed fields and some content.
@@ -77,7 +78,7 @@ func (w WorkflowConfig) validate() error {
 	}
 	names := slices.Sorted(maps.Keys(w.States))
 	for _, name := range names {
-		if _, err := vault.CleanFolder(w.States[name].Folder); err != nil {
+		if _, err := naming.CleanFolder(w.States[name].Folder); err != nil {
 			return fmt.Errorf("workflow.states.%s.folder: %w", name, fault.From(err).Cause)
 		}
 		for _, next := range w.States[name].Next {

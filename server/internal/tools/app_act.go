@@ -11,6 +11,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -46,7 +47,7 @@ var fileOpen = Act[fileOpenInput, fileOpened]{
 
 // lineIn returns the line of the file that the call means, or 0 for none.
 func (in fileOpenInput) lineIn(ctx context.Context, c *Call, file string) (int, error) {
-	_, subpath := vault.SplitWikilink(in.Path)
+	_, subpath := naming.SplitWikilink(in.Path)
 	switch places := count(in.Heading != "", in.Line > 0, subpath != ""); {
 	case places == 0:
 		return 0, nil

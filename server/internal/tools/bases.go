@@ -10,6 +10,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
 )
 
 type baseQueryInput struct {
@@ -31,7 +32,7 @@ func (in *baseQueryInput) splitView() error {
 
 // splitBaseView reads "Books.base#View" and "![[Books.base#View]]". A '#' before ".base" is part of the name.
 func splitBaseView(name string) (file, view string) {
-	if file, view = vault.SplitWikilink(name); view != "" {
+	if file, view = naming.SplitWikilink(name); view != "" {
 		return file, view
 	}
 	for at := range len(name) {

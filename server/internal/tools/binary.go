@@ -45,7 +45,7 @@ var fileReadBinaryMetadata = Read[fileInput, metadataResult]{
 		}
 		result := metadataResult{
 			Path: found.Path, Size: found.Size, MIMEType: media.Type(found.Path, found.Data), SHA256: found.Hash,
-			Revision: vault.Revision(found.Hash), Modified: time.Unix(0, found.Modified).Format(time.RFC3339),
+			Revision: store.Revision(found.Hash), Modified: time.Unix(0, found.Modified).Format(time.RFC3339),
 		}
 		result.Width, result.Height = media.Size(found.Data)
 		return result, nil

@@ -8,6 +8,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/canvas"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
 )
 
 func openCanvas(ctx context.Context, d *Draft, name string) (*vault.File, *canvas.Canvas, error) {
@@ -101,7 +102,7 @@ func cardFile(ctx context.Context, d *Draft, name string) (string, error) {
 	if exists {
 		return path, nil
 	}
-	if note, notNote := vault.WithExtension(name, vault.Note); notNote == nil && note != name {
+	if note, notNote := naming.WithExtension(name, vault.Note); notNote == nil && note != name {
 		if path, exists, _ := d.Exists(ctx, note); exists {
 			return path, nil
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
 )
 
 var importHints = Hints{Destructive: true, OpenWorld: true}
@@ -104,7 +105,7 @@ func (a Attachment) content(d *Draft, tool string) (name string, data []byte, er
 		return "", nil, err
 	}
 	if name = cmp.Or(name, filepath.Base(a.SourcePath)); !format.Of(name).Attachment {
-		name, err = vault.WithExtension(name, filepath.Ext(a.SourcePath))
+		name, err = naming.WithExtension(name, filepath.Ext(a.SourcePath))
 	}
 	return name, data, err
 }

@@ -42,7 +42,7 @@ var noteDiff = Read[noteDiffInput, noteDiffResult]{
 			return result, err
 		}
 		result.Path = note.Path
-		result.Diff, _, result.NextCursor, err = pageText(printed, vault.Revision(store.Hash([]byte(printed))), in.Cursor, c.ResultBytes-sizeOf(result))
+		result.Diff, _, result.NextCursor, err = pageText(printed, store.Revision(store.Hash([]byte(printed))), in.Cursor, c.ResultBytes-sizeOf(result))
 		return result, err
 	},
 }

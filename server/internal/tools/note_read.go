@@ -11,6 +11,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
 )
 
 type noteReadInput struct {
@@ -129,7 +130,7 @@ func (in noteReadInput) read(ctx context.Context, c *Call) (vault.Text, error) {
 		return vault.Text{}, fault.InvalidArgument.Errorf("period goes with date; leave it out when giving path")
 	}
 	file, _ := splitBaseView(in.Path)
-	if target, _ := vault.SplitWikilink(file); format.Extension(target) == format.Base {
+	if target, _ := naming.SplitWikilink(file); format.Extension(target) == format.Base {
 		return c.Read(ctx, file, vault.Base)
 	}
 	return c.Read(ctx, in.Path, vault.Note)
@@ -168,7 +169,7 @@ func payloadNotice(doc *markdown.Doc) string {
 }
 
 func (in noteReadInput) span(doc *markdown.Doc, totalLines int) (markdown.Span, error) {
-	if _, subpath := vault.SplitWikilink(in.Path); subpath != "" && in.Heading+in.Block == "" && in.StartLine+in.EndLine == 0 {
+	if _, subpath := naming.SplitWikilink(in.Path); subpath != "" && in.Heading+in.Block == "" && in.StartLine+in.EndLine == 0 {
 		if id, isBlock := strings.CutPrefix(subpath, "^"); isBlock {
 			in.Block = id
 		} else {

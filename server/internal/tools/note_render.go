@@ -14,6 +14,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/render"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
 const (
@@ -72,7 +73,7 @@ func (r *noteReadResult) addRendered(ctx context.Context, note vault.Text, doc *
 	const framing = 32
 	room -= sizeOf(warnings) + sizeOf(r.renderMark) + framing
 	// The text depends on other files, so the cursor goes by the text itself.
-	revision := vault.Revision(fmt.Sprintf("%x", sha256.Sum256([]byte(text))))
+	revision := store.Revision(fmt.Sprintf("%x", sha256.Sum256([]byte(text))))
 	if r.Content, _, r.NextCursor, err = pageText(text, revision, in.Cursor, room); r.NextCursor != "" {
 		r.NextCursor += "~" + strconv.FormatInt(in.rendering.now.Unix(), 10)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
 )
 
 // propertySet is a "properties" argument: any names, with typed values.
@@ -67,7 +68,7 @@ func (in noteCreateInput) destination(ctx context.Context, d *Draft) (string, er
 		return "", fault.InvalidArgument.Errorf(`give either "name", such as Plan, or "path", such as Projects/Plan.md`)
 	}
 	name := in.Path + strings.TrimSpace(in.Name)
-	if _, err := vault.Clean(name); err != nil {
+	if _, err := naming.Clean(name); err != nil {
 		return "", err
 	}
 	folder := in.Folder
@@ -78,7 +79,7 @@ func (in noteCreateInput) destination(ctx context.Context, d *Draft) (string, er
 		}
 		folder = settings.NewNoteFolder()
 	}
-	folder, err := vault.CleanFolder(folder)
+	folder, err := naming.CleanFolder(folder)
 	if err != nil || folder == "" || strings.HasPrefix(in.Path, folder+"/") {
 		return name, err
 	}
@@ -101,7 +102,7 @@ func (in noteCreateInput) checkNotEmptying(ctx context.Context, d *Draft, name s
 }
 
 func notePath(name string) string {
-	cleaned, _ := vault.Clean(name)
+	cleaned, _ := naming.Clean(name)
 	if format.Extension(cleaned) != vault.Note {
 		return cleaned + vault.Note
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/moment"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
 )
 
 // How much of each list an overview shows.
@@ -91,7 +91,7 @@ func describeDaily(ctx context.Context, c *Call) (*dailyOverview, error) {
 	if err != nil {
 		return nil, err
 	}
-	today, err := vault.Clean(settings.Among(paths).Find(time.Now()).Path)
+	today, err := naming.Clean(settings.Among(paths).Find(time.Now()).Path)
 	if err != nil || !c.Visible(today) {
 		return nil, nil //nolint:nilerr // a folder outside the vault should not hide the rest
 	}

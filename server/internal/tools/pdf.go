@@ -13,6 +13,8 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/derived"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
 )
 
 // PageRange is embedded in the input of note_read.
@@ -30,8 +32,8 @@ type PagesRead struct {
 
 // namedPDF opens the PDF that a name means, and gives the page of a link such as
 // Paper.pdf#page=3, or 0. The file is nil if the name is not that of a PDF.
-func namedPDF(ctx context.Context, c *Call, name string) (file *vault.PDF, page int, err error) {
-	target, subpath := vault.SplitWikilink(name)
+func namedPDF(ctx context.Context, c *Call, name string) (file *derived.PDF, page int, err error) {
+	target, subpath := naming.SplitWikilink(name)
 	if format.Extension(target) != format.PDF {
 		return nil, 0, nil
 	}
@@ -120,7 +122,7 @@ func (r *noteReadResult) addPages(pages []string, cursor string, resultBytes int
 }
 
 // drawPage answers attachment_read for a PDF.
-func drawPage(ctx context.Context, file *vault.PDF, page, maxBytes int) (attachmentReadResult, error) {
+func drawPage(ctx context.Context, file *derived.PDF, page, maxBytes int) (attachmentReadResult, error) {
 	fitted, pages, err := file.Draw(ctx, page, maxBytes)
 	if err != nil {
 		return attachmentReadResult{}, err

@@ -13,6 +13,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/periodic"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
 )
 
 // Periodic is embedded in the input of a tool that can work on a periodic note.
@@ -131,8 +132,8 @@ func openNote(ctx context.Context, d *Draft, name string) (*vault.File, error) {
 	if !fault.Is(missing, fault.NotFound) {
 		return note, missing
 	}
-	cleaned, _ := vault.Clean(name)
-	cleaned, _ = vault.WithExtension(cleaned, vault.Note)
+	cleaned, _ := naming.Clean(name)
+	cleaned, _ = naming.WithExtension(cleaned, vault.Note)
 	for _, period := range periodic.Periods {
 		series, err := d.PeriodicToWrite(ctx, period)
 		if err != nil || !series.Configured {

@@ -14,6 +14,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/template"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/settings"
 )
 
@@ -126,10 +127,10 @@ func excerpt(code string) string {
 // the folders of templates before the rest of the vault, and at whole paths
 // before the ends of paths. A name that fits none is returned for Read to explain.
 func findTemplate(ctx context.Context, d *Draft, name string) (string, error) {
-	target, _ := vault.SplitWikilink(name)
-	cleaned, err := vault.Clean(target)
+	target, _ := naming.SplitWikilink(name)
+	cleaned, err := naming.Clean(target)
 	if err == nil {
-		cleaned, err = vault.WithExtension(cleaned, vault.Note)
+		cleaned, err = naming.WithExtension(cleaned, vault.Note)
 	}
 	if err != nil || strings.HasPrefix(name, "./") {
 		return name, nil

@@ -9,6 +9,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
 )
 
 // WorkflowOptions are the states of note_transition.
@@ -119,7 +120,7 @@ func (w WorkflowOptions) value(present markdown.Value, asked, name string, isLis
 }
 
 func bareState(state string) string {
-	target, _ := vault.SplitWikilink(state)
+	target, _ := naming.SplitWikilink(state)
 	return strings.TrimSpace(target)
 }
 

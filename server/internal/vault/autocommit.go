@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/git"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/history"
 )
 
 // beforeGit readies git.autocommit for the change, and returns what to do once that is made.
@@ -26,7 +27,7 @@ func (p *pending) beforeGit(ctx context.Context) (autocommit func()) {
 		}
 		if len(withheld) > 0 {
 			p.Warn("git ignored these before they moved, so they are not committed until you add them: %s; "+
-				"to keep other programs from committing them, mend .gitignore", quotedPaths(withheld))
+				"to keep other programs from committing them, mend .gitignore", history.Quote(withheld))
 		}
 	}
 }

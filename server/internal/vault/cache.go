@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/catalog"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/derived"
 )
 
 // UseCache keeps the vault's index between processes. It must come before the first View.
@@ -32,4 +33,18 @@ func (p *pending) eraseFromCache() {
 		vault.options.Logger.Error("the cache could not be cleared of an erased file", "error", err)
 		p.Warn("the erased text may remain in the index's cache; remove the folder that `obsidian-cli-mcp doctor` names")
 	}
+}
+
+// Warm is Index, after which it reads PDFs and embeds passages in the background.
+func (v *Vault) Warm(ctx context.Context) error {
+	err := v.Index(ctx)
+	if err == nil {
+		v.extras.Wake()
+	}
+	return err
+}
+
+// UseEngines lets the vault read PDFs and embed text. It must come after UseCache, and before the first View.
+func (v *Vault) UseEngines(engines derived.Engines) {
+	v.extras = derived.New(engines, v.catalog, v.routes.Reader, v.options.Logger)
 }

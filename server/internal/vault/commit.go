@@ -6,11 +6,9 @@ import (
 	"errors"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/catalog"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/progress"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/route"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/steps"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
@@ -49,7 +47,7 @@ func (p *pending) commit(ctx context.Context, held *journal.Held) error {
 	vault, entry := p.view.vault, p.entry
 	mark, err := vault.watch.Check()
 	if err != nil {
-		return explain(err, "")
+		return store.Explain(err, "")
 	}
 	entry.Backend, entry.Vault = p.writer.Backend(), mark
 	if err := vault.keepOutInner(ctx, held, entry); err != nil {
@@ -95,17 +93,17 @@ func (p *pending) apply(ctx context.Context) error {
 		if len(p.steps) >= stepsWorthProgress {
 			progress.Report(ctx, "Changing files", i, len(p.steps))
 		}
-		written, err := vault.applyStep(ctx, p.writer, step.Step)
+		written, err := vault.keeper.Apply(ctx, p.writer, step.Step)
 		if err != nil || i == len(p.steps)-1 {
 			discard()
 		}
 		if errors.Is(err, store.ErrOutcomeUnknown) {
 			vault.catalog.Distrust()
 			_ = p.recordTouches() // if that fails, recovery takes those files for someone else's
-			return explain(err, step.Path)
+			return store.Explain(err, step.Path)
 		}
 		if err != nil {
-			return vault.abort(ctx, p.writer, p.entry, p.steps[:i], explain(err, step.Path))
+			return vault.keeper.Abort(ctx, p.writer, p.entry, p.steps[:i], store.Explain(err, step.Path))
 		}
 		p.outcome.Commands = append(p.outcome.Commands, written.Commands...)
 		if written.Touched {
@@ -117,17 +115,9 @@ func (p *pending) apply(ctx context.Context) error {
 		err = vault.journal.Commit(p.entry)
 	}
 	if err != nil {
-		return vault.abort(ctx, p.writer, p.entry, p.steps, explain(err, ""))
+		return vault.keeper.Abort(ctx, p.writer, p.entry, p.steps, store.Explain(err, ""))
 	}
 	return nil
-}
-
-// applyStep makes a step, unless the vault has gone since the last.
-func (v *Vault) applyStep(ctx context.Context, writer *route.Writer, step store.Step) (store.Written, error) {
-	if err := v.checkPresent(); err != nil {
-		return store.Written{}, err
-	}
-	return writer.Write(ctx, step)
 }
 
 // writesOf describes changes to the catalog.
@@ -137,35 +127,4 @@ func writesOf(changes []steps.Change) []catalog.Write {
 		writes[i] = catalog.Write{From: ch.From, To: ch.To, Origin: ch.Origin, Rewritten: ch.Rewrites(), Data: ch.Data}
 	}
 	return writes
-}
-
-// abort takes back the steps that were made before cause stopped a change.
-func (v *Vault) abort(ctx context.Context, writer *route.Writer, entry *journal.Entry, made []steps.Step, cause error) error {
-	begun := *entry
-	begun.Files = nil
-	touched := map[int]bool{}
-	for _, step := range made {
-		touched[step.Change] = true
-	}
-	for i, file := range entry.Files {
-		if touched[i] {
-			begun.Files = append(begun.Files, file)
-		}
-	}
-	if len(made) == 0 {
-		begun.Folders = journal.Folders{Made: entry.Folders.Made}
-	}
-	coded := fault.From(cause)
-	err := v.rollBack(ctx, writer, &begun)
-	if err == nil || len(made) == 0 { // at worst an empty folder stays
-		err = v.journal.Abandon(&begun)
-	}
-	switch {
-	case err != nil:
-		v.options.Logger.Error("a failed change could not be rolled back yet", "change", entry.ID, "error", err)
-		return coded.Code.Errorf("%w. The change is half made, and will be rolled back before the next write or start", coded.Cause)
-	case len(begun.Kept) > 0:
-		return coded.Code.Errorf("%w. The change was rolled back, but for files that were edited meanwhile: %s", coded.Cause, text.Some(begun.Kept))
-	}
-	return coded.Code.Errorf("%w. Nothing was changed", coded.Cause)
 }

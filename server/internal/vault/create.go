@@ -2,7 +2,6 @@ package vault
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"runtime"
 	"slices"
@@ -10,22 +9,23 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
 // Create makes a file and its folders. It replaces one only if overwrite is set.
 func (d *Draft) Create(ctx context.Context, name, extension string, data []byte, overwrite bool) (*File, error) {
-	cleaned, err := Clean(name)
+	cleaned, err := naming.Clean(name)
 	if err != nil {
 		return nil, err
 	}
 	if !d.view.guard.Visible(cleaned) && (format.Known(cleaned) || !d.view.guard.Visible(cleaned+extension)) {
-		return nil, hidden(cleaned)
+		return nil, naming.Hidden(cleaned)
 	}
 	if strings.HasSuffix(name, "/") || strings.HasPrefix(cleaned, "[[") && strings.HasSuffix(cleaned, "]]") {
 		return nil, fault.InvalidArgument.Errorf("%q is not the path of a file; give one such as Projects/Plan.md", name)
 	}
-	if cleaned, err = WithExtension(cleaned, extension); err != nil {
+	if cleaned, err = naming.WithExtension(cleaned, extension); err != nil {
 		return nil, err
 	}
 	if format.HasText(cleaned) && int64(len(data)) > d.view.vault.options.NoteBytes {
@@ -63,34 +63,24 @@ func (d *Draft) Create(ctx context.Context, name, extension string, data []byte,
 
 // FreePath returns name if it is free, and otherwise the first free one of "name 1", "name 2"…
 func (d *Draft) FreePath(ctx context.Context, name string) (string, error) {
-	return numbered(name, func(candidate string) (bool, error) {
-		cleaned, err := Clean(candidate)
+	return naming.Numbered(name, func(candidate string) (bool, error) {
+		cleaned, err := naming.Clean(candidate)
 		if err != nil {
 			return false, err
 		}
 		found, err := d.lookup(ctx, cleaned, store.Want{})
-		return found.Kind == store.Missing, explain(err, cleaned)
+		return found.Kind == store.Missing, store.Explain(err, cleaned)
 	})
-}
-
-func numbered(name string, free func(string) (bool, error)) (string, error) {
-	extension := path.Ext(name)
-	for n, candidate := 1, name; ; n++ {
-		if ok, err := free(candidate); ok || err != nil {
-			return candidate, err
-		}
-		candidate = fmt.Sprintf("%s %d%s", strings.TrimSuffix(name, extension), n, extension)
-	}
 }
 
 // MakeFolder makes a folder and those above it, unless it is there.
 func (d *Draft) MakeFolder(ctx context.Context, name string) error {
-	cleaned, err := Clean(name)
+	cleaned, err := naming.Clean(name)
 	if err != nil {
 		return err
 	}
 	if !d.view.guard.Visible(cleaned) {
-		return hidden(cleaned)
+		return naming.Hidden(cleaned)
 	}
 	if found, err := d.lookup(ctx, cleaned, store.Want{}); err == nil && found.Kind == store.Folder {
 		d.folder = found.Path
@@ -114,13 +104,13 @@ func (d *Draft) MakeFolder(ctx context.Context, name string) error {
 func (d *Draft) destination(ctx context.Context, cleaned string, want store.Want) (store.Found, error) {
 	found, err := d.lookup(ctx, cleaned, want)
 	if err != nil {
-		return store.Found{}, explain(err, cleaned)
+		return store.Found{}, store.Explain(err, cleaned)
 	}
 	if err := d.checkWritable(found); err != nil || found.Kind != store.Missing {
 		return found, err
 	}
 	for _, name := range append(slices.Clone(found.NewFolders), found.Path) {
-		if err := checkNewName(path.Base(name), runtime.GOOS); err != nil {
+		if err := naming.CheckNew(path.Base(name), runtime.GOOS); err != nil {
 			return store.Found{}, err
 		}
 	}

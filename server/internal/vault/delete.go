@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -39,7 +39,7 @@ func (d *Draft) Trash(ctx context.Context, file *File) error {
 	if file.linked {
 		return fault.InvalidArgument.Errorf("that path is reached through a symlink; name the file itself, %q", file.path)
 	}
-	inTrash, err := numbered(store.TrashFolder+"/"+shorten(path.Base(file.path)), func(candidate string) (bool, error) {
+	inTrash, err := naming.Numbered(store.TrashFolder+"/"+naming.Shorten(path.Base(file.path)), func(candidate string) (bool, error) {
 		found, err := d.view.vault.routes.Reader.Find(ctx, candidate, store.Want{})
 		if err == nil && (found.Target != "" || found.Kind == store.Foreign) {
 			err = fault.Denied.Errorf("the vault's .trash folder is a symlink; make it a real folder, or set delete.mode to hard")
@@ -47,21 +47,12 @@ func (d *Draft) Trash(ctx context.Context, file *File) error {
 		if len(found.NewFolders) > 0 {
 			d.folderPlan.Make(store.TrashFolder) // so that an undo leaves no trace of it
 		}
-		return found.Kind == store.Missing && d.arrived[text.Fold(candidate)] == nil, explain(err, store.TrashFolder)
+		return found.Kind == store.Missing && d.arrived[text.Fold(candidate)] == nil, store.Explain(err, store.TrashFolder)
 	})
 	if err == nil {
 		d.relocate(file, inTrash)
 	}
 	return err
-}
-
-// shorten leaves room in a long name for a number.
-func shorten(name string) string {
-	const room = maxNameBytes - 8
-	if extension := path.Ext(name); len(name) > room && len(extension) < room {
-		return strings.ToValidUTF8(name[:room-len(extension)], "") + extension
-	}
-	return name
 }
 
 func (d *Draft) warnOfLinksTo(ctx context.Context, file *File) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/route"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/settings"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/steps"
@@ -76,7 +77,7 @@ func (d *Draft) Open(ctx context.Context, name, extension string) (*File, error)
 
 // Inspect is Open for a file that is the subject but need not be writable.
 func (d *Draft) Inspect(ctx context.Context, name, extension string) (*File, error) {
-	found, err := d.finder().byPath(ctx, name, extension, d.view.wantText())
+	found, err := d.finder().ByPath(ctx, name, extension, d.view.wantText())
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +91,7 @@ func (d *Draft) Inspect(ctx context.Context, name, extension string) (*File, err
 // Read returns the text of a file that the change only consults, such as a
 // template. It takes the names that a read tool does.
 func (d *Draft) Read(ctx context.Context, name, extension string) (Text, error) {
-	found, err := d.finder().byName(ctx, name, extension, d.view.wantText())
+	found, err := d.finder().ByName(ctx, name, extension, d.view.wantText())
 	if err != nil {
 		return Text{}, err
 	}
@@ -100,14 +101,14 @@ func (d *Draft) Read(ctx context.Context, name, extension string) (Text, error) 
 
 // Resolve returns the path of the file that a read tool would take name for.
 func (d *Draft) Resolve(ctx context.Context, name, extension string) (string, error) {
-	found, err := d.finder().byName(ctx, name, extension, store.Want{})
+	found, err := d.finder().ByName(ctx, name, extension, store.Want{})
 	return found.Path, err
 }
 
 // Exists reports whether a file is at exactly this path, and how it is spelt.
 // A hidden path is denied.
 func (d *Draft) Exists(ctx context.Context, name string) (spelt string, exists bool, err error) {
-	cleaned, err := Clean(name)
+	cleaned, err := naming.Clean(name)
 	if err != nil {
 		return "", false, err
 	}
@@ -117,7 +118,7 @@ func (d *Draft) Exists(ctx context.Context, name string) (spelt string, exists b
 		want = d.view.wantText()
 	}
 	found, err := d.lookup(ctx, cleaned, want)
-	return found.Path, found.Kind == store.File || found.Kind == store.Evicted, explain(err, cleaned)
+	return found.Path, found.Kind == store.File || found.Kind == store.Evicted, store.Explain(err, cleaned)
 }
 
 // wantImage asks for as much of a file as the journal will keep.
@@ -129,7 +130,7 @@ func (v *Vault) wantImage() store.Want {
 
 // claim finds the existing, writable file that an operation is about.
 func (d *Draft) claim(ctx context.Context, name, extension string, want store.Want) (*File, error) {
-	found, err := d.finder().byPath(ctx, name, extension, want)
+	found, err := d.finder().ByPath(ctx, name, extension, want)
 	if err != nil {
 		return nil, err
 	}
@@ -156,7 +157,7 @@ func (d *Draft) claimWhole(ctx context.Context, name, extension string, want sto
 func (d *Draft) checkWritable(found store.Found) error {
 	for _, name := range []string{found.Path, found.Target} {
 		if name != "" && !d.view.guard.Writable(name) {
-			return readOnly(name)
+			return naming.ReadOnly(name)
 		}
 	}
 	return nil
@@ -173,7 +174,7 @@ func (d *Draft) focus(file *File) error {
 	}
 	present := ""
 	if file.origin.Path != "" || file.data != nil {
-		present = Revision(file.hash())
+		present = store.Revision(file.hash())
 	}
 	switch {
 	case d.ifRevision == "" || d.ifRevision == present:

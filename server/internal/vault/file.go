@@ -9,6 +9,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/budget"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -43,7 +44,7 @@ func (f *File) SetText(text string) error {
 	case text == old:
 		return nil
 	case !view.guard.Writable(f.path):
-		return readOnly(f.path)
+		return naming.ReadOnly(f.path)
 	case int64(len(text)) > view.vault.options.NoteBytes:
 		return view.tooLarge(f.path, int64(len(text)))
 	}

@@ -1,10 +1,14 @@
 package vault
 
-import "context"
+import (
+	"context"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
+)
 
 // Folder is View.Folder, with the draft's changes made.
 func (d *Draft) Folder(ctx context.Context, name string) (string, error) {
-	folder, err := CleanFolder(name)
+	folder, err := naming.CleanFolder(name)
 	if err != nil || folder == "" {
 		return "", err
 	}

@@ -58,7 +58,7 @@ func (p *Plan) Edits() []Edit {
 	type key struct{ op, path string }
 	files := map[key]steps.Change{}
 	for _, ch := range p.pending.changes {
-		effect := effectOf(journal.File{From: ch.From, To: ch.To}, nil)
+		effect := steps.EffectOf(journal.File{From: ch.From, To: ch.To}, nil)
 		files[key{effect.Op, effect.Path}] = ch
 	}
 	var edits []Edit

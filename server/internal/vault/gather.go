@@ -73,7 +73,7 @@ func (d *Draft) Gather(ctx context.Context, pick func(*index.View) []string) ([]
 		return nil, err
 	}
 	if err := d.view.vault.catalog.CatchUp(ctx); err != nil {
-		return nil, explain(err, "")
+		return nil, store.Explain(err, "")
 	}
 	d.swept = true
 	skipped, err := d.view.query(ctx, d.freshness(), func(indexed *index.View) error {
@@ -135,7 +135,7 @@ func (d *Draft) preload(ctx context.Context, origins []string) error {
 		}
 	})
 	if err = cmp.Or(context.Cause(reading), err); err != nil {
-		return explain(err, "")
+		return store.Explain(err, "")
 	}
 	for i, err := range errs {
 		d.budget.Replace(budget.Cost{Text: found[i].Size}, budget.Cost{}) // a tracked file counts itself
@@ -143,7 +143,7 @@ func (d *Draft) preload(ctx context.Context, origins []string) error {
 		case err == nil:
 			d.track(found[i])
 		case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, store.ErrTooLarge):
-			return explain(err, origins[i])
+			return store.Explain(err, origins[i])
 		}
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/relink"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
@@ -26,11 +27,11 @@ func (d *Draft) Move(ctx context.Context, name, extension, to string) error {
 		case into && (!isFolder || text.Fold(cleaned) != text.Fold(from)):
 			return path.Join(cleaned, path.Base(from)), nil
 		case !d.view.guard.Reachable(cleaned) && !d.view.guard.Visible(cleaned+path.Ext(from)):
-			return "", hidden(cleaned)
+			return "", naming.Hidden(cleaned)
 		case isFolder || extension == AnyFile && format.Extension(cleaned) != "" && (format.Known(cleaned) || !format.Known(from)):
 			return cleaned, nil
 		}
-		return WithExtension(cleaned, path.Ext(from))
+		return naming.WithExtension(cleaned, path.Ext(from))
 	})
 }
 
@@ -48,7 +49,7 @@ func (d *Draft) target(ctx context.Context, to string) (cleaned string, into boo
 	if strings.TrimSpace(to) == "" {
 		return "", false, fault.InvalidArgument.Errorf(`the destination is empty; give the new path, a folder, or "/" for the vault's root`)
 	}
-	if cleaned, err = CleanFolder(to); err != nil || cleaned == "" || strings.HasSuffix(to, "/") || strings.HasSuffix(to, `\`) {
+	if cleaned, err = naming.CleanFolder(to); err != nil || cleaned == "" || strings.HasSuffix(to, "/") || strings.HasSuffix(to, `\`) {
 		return cleaned, err == nil, err
 	}
 	_, into, err = d.isFolder(ctx, cleaned)
@@ -58,7 +59,7 @@ func (d *Draft) target(ctx context.Context, to string) (cleaned string, into boo
 // Rename is Move within the same folder, keeping a file's extension.
 func (d *Draft) Rename(ctx context.Context, name, extension, newName string) error {
 	return d.relocateNamed(ctx, name, extension, func(from string, isFolder bool) (string, error) {
-		cleaned, err := Clean(newName)
+		cleaned, err := naming.Clean(newName)
 		if err != nil {
 			return "", err
 		}
@@ -68,12 +69,12 @@ func (d *Draft) Rename(ctx context.Context, name, extension, newName string) err
 		if cleaned = path.Join(text.FolderOf(from), cleaned); isFolder {
 			return cleaned, nil
 		}
-		return WithExtension(cleaned, path.Ext(from))
+		return naming.WithExtension(cleaned, path.Ext(from))
 	})
 }
 
 func (d *Draft) relocateNamed(ctx context.Context, name, extension string, destination func(from string, isFolder bool) (string, error)) error {
-	cleaned, err := Clean(name)
+	cleaned, err := naming.Clean(name)
 	if err != nil {
 		return err
 	}
@@ -120,12 +121,12 @@ func (d *Draft) isFolder(ctx context.Context, cleaned string) (spelt string, isF
 	if errors.Is(err, store.ErrNotFolder) {
 		return "", false, nil
 	}
-	return found.Path, found.Kind == store.Folder && !d.folderPlan.Removes(found.Path), explain(err, cleaned)
+	return found.Path, found.Kind == store.Folder && !d.folderPlan.Removes(found.Path), store.Explain(err, cleaned)
 }
 
 func (d *Draft) moveFile(ctx context.Context, file *File, to string) error {
 	if !d.view.guard.Writable(file.path) {
-		return readOnly(file.path)
+		return naming.ReadOnly(file.path)
 	}
 	if err := d.checkNoTwin(file.path); err != nil {
 		return err
@@ -151,11 +152,11 @@ func (d *Draft) moveFolder(ctx context.Context, from, to string) error {
 	case d.ifRevision != "":
 		return fault.InvalidArgument.Errorf("%q is a folder, which has no revision; leave ifRevision out", from)
 	case !guard.Reachable(to):
-		return hidden(to)
+		return naming.Hidden(to)
 	case text.InFolder(text.Fold(to), text.Fold(from)):
 		return fault.InvalidArgument.Errorf("the folder %q cannot move into itself; choose a place outside it", from)
 	case guard.Visible(from) && !guard.Writable(from):
-		return readOnly(from)
+		return naming.ReadOnly(from)
 	}
 	there, exists, err := d.isFolder(ctx, to)
 	if err != nil {
@@ -203,7 +204,7 @@ func (d *Draft) filesIn(ctx context.Context, folder string) ([]*File, error) {
 	for _, inside := range slices.DeleteFunc(paths, outside) {
 		file := d.at(inside)
 		if file == nil {
-			found, err := d.finder().byPath(ctx, inside, AnyFile, store.Want{Hash: true})
+			found, err := d.finder().ByPath(ctx, inside, AnyFile, store.Want{Hash: true})
 			if err != nil {
 				return nil, err
 			}

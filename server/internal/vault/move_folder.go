@@ -67,7 +67,7 @@ func (d *Draft) leftBehind(ctx context.Context, folders []string, from, to strin
 		_, isFolder := slices.BinarySearch(folders, composed)
 		return isFolder || d.byOrigin[composed] != nil || d.folderPlan.Removes(composed) ||
 			d.view.vault.nearOwnFile(name) || d.view.vault.nearOwnFile(to+strings.TrimPrefix(name, from))
-	}), explain(err, from)
+	}), store.Explain(err, from)
 }
 
 // nearOwnFile reports whether name is, holds or lies in one of the server's own files, or is a rotated copy of one.

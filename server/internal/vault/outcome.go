@@ -1,12 +1,10 @@
 package vault
 
 import (
-	"cmp"
 	"context"
-	"unicode/utf8"
 
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/live"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/steps"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
@@ -24,26 +22,7 @@ type Outcome struct {
 }
 
 // Effect is what a change does to one file or folder.
-type Effect struct {
-	Op   string // create, edit, move, trash, delete, mkdir or rmdir
-	Path string
-	From string
-	// Before and After are the file's text. Both are empty unless it is text.
-	Before, After []byte
-	// Restored marks the creation of a file that was there before a delete.
-	Restored bool
-}
-
-// DiffNames returns what a unified diff calls the file before and after.
-func (e Effect) DiffNames() (before, after string) {
-	switch e.Op {
-	case "create":
-		return "/dev/null", "b/" + e.Path
-	case "trash", "delete":
-		return "a/" + e.Path, "/dev/null"
-	}
-	return "a/" + cmp.Or(e.From, e.Path), "b/" + e.Path
-}
+type Effect = steps.Effect
 
 func (d *Draft) outcome(changes []steps.Change, dryRun bool) *Outcome {
 	outcome := &Outcome{Path: d.folder}
@@ -53,13 +32,13 @@ func (d *Draft) outcome(changes []steps.Change, dryRun bool) *Outcome {
 			outcome.Path = file.origin.Path
 		}
 		if dryRun {
-			outcome.Revision = Revision(file.origin.Hash)
+			outcome.Revision = store.Revision(file.origin.Hash)
 		} else if !gone {
-			outcome.Revision = Revision(file.hash())
+			outcome.Revision = store.Revision(file.hash())
 		}
 	}
 	for _, ch := range changes {
-		if effect := effectOf(ch.File, ch.Data); effect.Path != "" {
+		if effect := steps.EffectOf(ch.File, ch.Data); effect.Path != "" {
 			effect.Restored = effect.Op == "create" && (d.undoes != "" || journal.InTrash(ch.From))
 			outcome.Effects = append(outcome.Effects, effect)
 		}
@@ -82,25 +61,6 @@ func (d *Draft) outcome(changes []steps.Change, dryRun bool) *Outcome {
 	return outcome
 }
 
-// effectOf describes a change without naming any path in the trash.
-func effectOf(file journal.File, after []byte) Effect {
-	effect := Effect{Op: "edit", Path: file.To, Before: file.Image, After: after}
-	switch {
-	case journal.InTrash(file.To):
-		effect = Effect{Op: "trash", Path: file.From, Before: file.Image}
-	case file.To == "" && !journal.InTrash(file.From):
-		effect = Effect{Op: "delete", Path: file.From, Before: file.Image}
-	case file.From == "" || journal.InTrash(file.From):
-		effect.Op, effect.Before = "create", nil
-	case file.From != file.To:
-		effect.Op, effect.From = "move", file.From
-	}
-	if !format.HasText(effect.Path) || !utf8.Valid(effect.Before) || !utf8.Valid(effect.After) {
-		effect.Before, effect.After = nil, nil
-	}
-	return effect
-}
-
 // showing is a request to bring a file up in the app once the change is made.
 type showing struct {
 	file     *File
@@ -113,7 +73,7 @@ type showing struct {
 func (d *Draft) Show(file *File, required bool) (opened *bool, err error) {
 	d.show = &showing{file: file, required: required}
 	if d.writer.App == nil && required {
-		return nil, errNeedsApp("showing a file")
+		return nil, live.NeedsApp("showing a file")
 	}
 	return &d.show.opened, nil
 }
@@ -127,7 +87,7 @@ func (d *Draft) finishShowing(ctx context.Context, outcome *Outcome, dryRun bool
 	if dryRun {
 		return nil
 	}
-	err := explain(app.Show(ctx, store.Place{Path: path}), path)
+	err := store.Explain(app.Show(ctx, store.Place{Path: path}), path)
 	if d.show.opened = err == nil; err != nil && d.show.required && outcome.ChangeID == "" {
 		return err
 	} else if err != nil {

@@ -9,6 +9,8 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/budget"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/lookup"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/route"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/steps"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
@@ -36,12 +38,14 @@ func newDraft(ctx context.Context, view *View, writer *route.Writer, tool string
 	}}
 }
 
-func (d *Draft) finder() finder { return finder{guard: d.view.guard, lookup: d.lookup, paths: d.paths} }
+func (d *Draft) finder() lookup.Finder {
+	return lookup.Finder{Guard: d.view.guard, Lookup: d.lookup, Paths: d.paths}
+}
 
-// lookup is View.lookup as it would answer after the draft so far.
+// lookup finds a visible path, as it would be after the draft so far.
 func (d *Draft) lookup(ctx context.Context, wanted string, want store.Want) (store.Found, error) {
 	if !d.view.guard.Visible(wanted) {
-		return store.Found{}, hidden(wanted)
+		return store.Found{}, naming.Hidden(wanted)
 	}
 	if file := d.arrived[text.Fold(wanted)]; file != nil {
 		return d.describe(ctx, file, want)
@@ -75,7 +79,7 @@ func (d *Draft) stored(ctx context.Context, wanted string, want store.Want) (sto
 	if err := d.budget.Check(); err != nil {
 		return store.Found{}, err
 	}
-	found, err := d.view.lookupAny(ctx, wanted, want)
+	found, err := d.view.rules.Any(ctx, wanted, want)
 	if err == nil {
 		d.seen[wanted] = found
 	}

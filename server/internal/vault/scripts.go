@@ -12,6 +12,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/scripts"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/settings"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
 // checkScripts warns of, or refuses, the JavaScript that a planned change adds.
@@ -66,7 +67,7 @@ func (d *Draft) addedScripts(ctx context.Context, file *File) ([]scripts.Script,
 	}
 	if !file.loaded && d.undoes == "" {
 		if _, err := d.describe(ctx, file, d.wantImage()); err != nil {
-			return nil, explain(err, file.path)
+			return nil, store.Explain(err, file.path)
 		}
 		if !file.loaded && strict {
 			return nil, fault.Denied.Errorf("%q is too large to check for JavaScript, and the setting scripts is refuse", file.path)

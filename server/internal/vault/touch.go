@@ -9,8 +9,8 @@ import (
 // The revision that is reported then holds, and an undo or a rollback knows the file for ours.
 func (p *pending) acceptTouch(change int, data []byte) {
 	ch, file := &p.changes[change], &p.entry.Files[change]
-	if p.outcome.Path == ch.To && p.outcome.Revision == Revision(ch.After) {
-		p.outcome.Revision = Revision(store.Hash(data))
+	if p.outcome.Path == ch.To && p.outcome.Revision == store.Revision(ch.After) {
+		p.outcome.Revision = store.Revision(store.Hash(data))
 	}
 	ch.After, ch.Data = store.Hash(data), data
 	file.After = ch.After

@@ -12,7 +12,9 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/history"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/relink"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
@@ -42,14 +44,14 @@ func (v *View) Trash(ctx context.Context) ([]Trashed, error) {
 	}
 	entries, err := v.vault.routes.Reader.Trash(ctx)
 	if err != nil {
-		return nil, explain(err, store.TrashFolder)
+		return nil, store.Explain(err, store.TrashFolder)
 	}
-	deletions, err := v.deletions()
+	deletions, err := history.Deletions(v.vault.journal)
 	var files []Trashed
 	for _, entry := range entries {
 		if entry.Kind == store.File && v.showsInTrash(entry.Path) {
 			deletion := deletions[store.TrashFolder+"/"+entry.Path]
-			files = append(files, Trashed{Entry: entry, From: deletion.from, Deleted: deletion.at})
+			files = append(files, Trashed{Entry: entry, From: deletion.From, Deleted: deletion.At})
 		}
 	}
 	slices.SortFunc(files, func(a, b Trashed) int {
@@ -62,46 +64,19 @@ func (v *View) showsInTrash(inside string) bool {
 	return v.guard.Visible(inside) && !slices.Contains(v.vault.private, store.TrashFolder+"/"+inside)
 }
 
-type deletion struct {
-	from, hash string
-	at         time.Time
-}
-
-// deletions returns the journal's last word on each path in the trash. That is
-// the zero deletion for one that was emptied again.
-func (v *View) deletions() (map[string]deletion, error) {
-	entries, err := v.vault.journal.Entries()
-	if err != nil {
-		return nil, explain(err, "")
-	}
-	latest := map[string]deletion{}
-	note := func(path string, d deletion) {
-		if _, known := latest[path]; !known && journal.InTrash(path) {
-			latest[path] = d
-		}
-	}
-	for entry := range entries {
-		for _, file := range entry.Files {
-			note(file.To, deletion{from: file.From, hash: file.After, at: entry.Time})
-			note(file.From, deletion{})
-		}
-	}
-	return latest, nil
-}
-
 // Restore takes a file out of the trash: to to, or without one to where it was deleted from.
 func (d *Draft) Restore(ctx context.Context, name, to string) error {
 	file, err := d.claimTrashed(ctx, name)
 	if err != nil {
 		return err
 	}
-	deletions, err := d.view.deletions()
+	deletions, err := history.Deletions(d.view.vault.journal)
 	if err != nil {
 		return err
 	}
 	from := file.origin.Path // if this draft has deleted it
 	if last := deletions[from]; journal.InTrash(from) {
-		if from = last.from; last.hash != file.hash() {
+		if from = last.From; last.Hash != file.hash() {
 			from = ""
 		}
 	}
@@ -155,7 +130,7 @@ func (d *Draft) restoredPath(ctx context.Context, file *File, from, to string) (
 		if err != nil {
 			return "", err
 		}
-		return WithExtension(into, path.Ext(file.path))
+		return naming.WithExtension(into, path.Ext(file.path))
 	case from == "":
 		return "", fault.InvalidArgument.Errorf(`the journal does not say where %q was deleted from; `+
 			`give "to": a path, a folder, or "/" for the vault's root`, strings.TrimPrefix(file.path, store.TrashFolder+"/"))
@@ -168,13 +143,13 @@ func (d *Draft) claimTrashed(ctx context.Context, name string) (*File, error) {
 	if err := d.view.checkTrashAccess(); err != nil {
 		return nil, err
 	}
-	inside, err := Clean(name)
+	inside, err := naming.Clean(name)
 	if err != nil {
 		return nil, err
 	}
 	inside = strings.TrimPrefix(inside, store.TrashFolder+"/")
 	if !d.view.showsInTrash(inside) {
-		return nil, hidden(inside)
+		return nil, naming.Hidden(inside)
 	}
 	for _, candidate := range []string{store.TrashFolder + "/" + inside, store.TrashFolder + "/" + inside + Note} {
 		if file := d.arrived[text.Fold(candidate)]; file != nil {
@@ -182,7 +157,7 @@ func (d *Draft) claimTrashed(ctx context.Context, name string) (*File, error) {
 		}
 		found, err := d.view.vault.routes.Reader.Find(ctx, candidate, d.wantImage())
 		if err != nil && !errors.Is(err, store.ErrNotFolder) {
-			return nil, explain(err, inside)
+			return nil, store.Explain(err, inside)
 		}
 		if found.Kind == store.File && found.Target == "" && d.byOrigin[found.Path] == nil {
 			file := d.track(found)

@@ -1,21 +1,19 @@
 package vault
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
-	"strconv"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/history"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/steps"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
@@ -23,17 +21,17 @@ import (
 // Undo plans to restore what a past change replaced. With no id it takes the
 // latest that is neither an undo nor undone, so that repeating it walks back.
 // With merge it takes back the change's own lines from files edited since.
-func (d *Draft) Undo(ctx context.Context, id string, merge bool, mayUse MayUse) error {
-	entry, err := d.view.undoable(id, mayUse)
+func (d *Draft) Undo(ctx context.Context, id string, merge bool, mayUse history.MayUse) error {
+	entry, err := d.view.Undoable(id, mayUse)
 	if err != nil {
 		return err
 	}
-	for _, path := range slices.Concat(entry.Paths(), foldersOf(entry)) {
+	for _, path := range slices.Concat(entry.Paths(), entry.MadeOrRemoved()) {
 		if d.view.guard.Visible(path) && !d.view.guard.Writable(path) { // the others are folders on the way
-			return readOnly(path)
+			return naming.ReadOnly(path)
 		}
 	}
-	reversal, err := d.view.vault.reverse(ctx, entry)
+	reversal, err := d.view.vault.keeper.Reverse(ctx, entry)
 	if err != nil {
 		return err
 	}
@@ -58,42 +56,13 @@ func (d *Draft) Undo(ctx context.Context, id string, merge bool, mayUse MayUse) 
 	return nil
 }
 
-// undoable loads the change that Undo is asked for.
-func (v *View) undoable(id string, mayUse MayUse) (*journal.Entry, error) {
-	if id == "" {
-		history, err := v.History("", mayUse)
-		if err != nil {
-			return nil, err
-		}
-		i := slices.IndexFunc(history, func(past Past) bool { return past.Undoes == "" && past.State != Undone && past.State != Interrupted })
-		if i < 0 {
-			return nil, fault.NotFound.Errorf("the journal holds no change left to undo; `obsidian-cli-mcp history` lists what it has")
-		}
-		id = history[i].ID
-	}
-	entry, err := v.vault.journal.Load(id)
-	switch {
-	case errors.Is(err, fs.ErrNotExist), !v.shows(cmp.Or(entry, &journal.Entry{}), mayUse):
-		return nil, fault.NotFound.Errorf("the journal holds no change %q; it may have been pruned, so list the changes that are left", id)
-	case err != nil:
-		return nil, fault.Conflict.Errorf("change %s cannot be read (%w), so nothing was undone; "+
-			"run `obsidian-cli-mcp doctor`, or undo another change by its id", id, fault.Bare(err))
-	case entry.Permanent:
-		return nil, fault.Conflict.Errorf("change %s cannot be undone, because a hard delete erased its files; restore them from a backup", id)
-	case len(entry.Kept) > 0:
-		return nil, fault.Conflict.Errorf("change %s was interrupted and is rolled back already; "+
-			"check by hand the files that were kept: %s", id, text.Some(entry.Kept))
-	}
-	return entry, nil
-}
-
 // mergeLaterEdits returns the way back that keeps what was edited since the change, if merge allows.
 func (d *Draft) mergeLaterEdits(ctx context.Context, entry *journal.Entry, exact *steps.Reversal, merge bool) (*steps.Reversal, error) {
-	undone, replaced, err := d.view.since(entry)
+	undone, replaced, err := d.view.Since(entry)
 	if err != nil {
 		return nil, err
 	}
-	changed := quotedPaths(exact.ChangedSince())
+	changed := history.Quote(exact.ChangedSince())
 	if undone {
 		return nil, fault.Conflict.Errorf("change %s is undone already, and these have changed since it: %s", entry.ID, changed)
 	}
@@ -105,7 +74,7 @@ func (d *Draft) mergeLaterEdits(ctx context.Context, entry *journal.Entry, exact
 		return nil, ctx.Err()
 	case len(clashing) > 0 && merge:
 		return nil, fault.Conflict.Errorf("changed since change %s in a way that cannot be merged: %s; "+
-			"undo the later changes first, or edit by hand", entry.ID, quotedPaths(clashing))
+			"undo the later changes first, or edit by hand", entry.ID, history.Quote(clashing))
 	case len(clashing) > 0:
 		return nil, fault.Conflict.Errorf("changed since change %s: %s; undo the later changes first, or edit by hand", entry.ID, changed)
 	case !merge:
@@ -122,16 +91,6 @@ func staysValid(path string, present, merged []byte) bool {
 		return checkFrontmatter(path, string(present), string(merged)) == nil
 	}
 	return format.Extension(path) != Canvas || json.Valid(merged) || !json.Valid(present)
-}
-
-func quotedPaths(paths []string) string {
-	quoted := make([]string, len(paths))
-	for i, path := range paths {
-		if quoted[i] = strconv.Quote(path); journal.InTrash(path) {
-			quoted[i] = "a file in the trash"
-		}
-	}
-	return text.Some(slices.Compact(quoted))
 }
 
 // warnOfLaterLinks names the links that an undo leaves behind: those written

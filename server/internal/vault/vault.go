@@ -7,9 +7,11 @@
 // run stops before the journal. Undo and crash recovery both work out, from a
 // journal entry and what the files hold now, the way back.
 //
-// The packages beneath it each do one part: catalog keeps the index fresh,
-// relink mends references, settings reads .obsidian, route picks the store,
-// budget bounds a draft, and steps orders a change and reverses it.
+// The packages beneath it each do one part: naming and lookup find what a
+// caller means, catalog keeps the index fresh, relink mends references, settings
+// reads .obsidian, route picks the store, budget bounds a draft, steps orders a
+// change and reverses it, and recovery rolls one back. A View embeds three more:
+// history reads the journal, live uses the app, derived has PDFs and embeddings.
 package vault
 
 import (
@@ -20,12 +22,18 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/cli"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/budget"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/catalog"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/derived"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/history"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/live"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/lookup"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/recovery"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/route"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/settings"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
@@ -35,6 +43,14 @@ import (
 const (
 	BackendCLI   = route.CLI
 	BackendFiles = route.Files
+)
+
+// The extensions by which a tool says what kind of file it works on.
+const (
+	AnyFile = naming.AnyFile
+	Note    = format.Note
+	Canvas  = format.Canvas
+	Base    = format.Base
 )
 
 // Options say which vault to open, and how to treat it.
@@ -69,6 +85,7 @@ type Vault struct {
 	journal *journal.Journal
 	lock    *journal.Lock
 	watch   *store.Watch
+	keeper  *recovery.Keeper
 	budgets *budget.Pool
 
 	planningTime time.Duration
@@ -103,6 +120,10 @@ func Open(ctx context.Context, options Options) (*Vault, error) {
 	}
 	v.private = ownFiles(root, options.Private)
 	v.catalog = catalog.New(routes.Reader, options.Guard.Hiding(v.private...), options.NoteBytes, options.Logger)
+	v.keeper = &recovery.Keeper{
+		Root: root, Journal: v.journal, Lock: v.lock, Watch: v.watch, Reader: routes.Reader,
+		Image: v.wantImage(), Changed: v.catalog.Distrust, Logger: options.Logger,
+	}
 	if !options.ReadOnly {
 		v.recoverAtStart(ctx)
 	}
@@ -111,7 +132,7 @@ func Open(ctx context.Context, options Options) (*Vault, error) {
 
 // Index brings the index up to date, filling it if need be.
 func (v *Vault) Index(ctx context.Context) error {
-	return explain(v.catalog.Refresh(ctx, time.Now().Add(-catalog.SweepInterval)), "")
+	return store.Explain(v.catalog.Refresh(ctx, time.Now().Add(-catalog.SweepInterval)), "")
 }
 
 // View returns the vault as caller sees it, for one call. Callers with the
@@ -129,24 +150,24 @@ func (v *Vault) View(caller policy.Caller, guard *policy.Guard) *View {
 		seen.scope = v.catalog.Scope(visible)
 		v.accesses[guard] = seen
 	}
-	return &View{Settings: settings.New(v.readSettings), vault: v, caller: caller, began: time.Now(), access: seen}
+	view := &View{Settings: settings.New(v.readSettings), vault: v, caller: caller, began: time.Now(), access: seen}
+	view.rules = lookup.Rules{Guard: seen.guard, Reader: v.routes.Reader, Watch: v.watch, Catalog: v.catalog}
+	view.Book = history.Open(v.journal, caller, seen.guard)
+	view.Session = live.Open(view.rules, live.Vault{Writer: v.writer, Paths: view.AllPaths, Alone: v.inApp})
+	refresh := func(ctx context.Context) error { return view.refresh(ctx, catalog.SweepInterval) }
+	view.Lens = v.extras.Lens(caller.Transport == policy.TransportCommand, refresh, view.Find)
+	return view
 }
 
 func (v *Vault) readSettings(ctx context.Context, names []string) (map[string][]byte, error) {
 	files, err := v.routes.Settings(ctx, names)
-	return files, explain(err, "the vault's settings")
-}
-
-// checkPresent keeps whatever stands in for a vault that has gone from being taken for it.
-func (v *Vault) checkPresent() error {
-	_, err := v.watch.Check()
-	return explain(err, "")
+	return files, store.Explain(err, "the vault's settings")
 }
 
 // writer returns the route that a write takes now.
 func (v *Vault) writer(ctx context.Context) (*route.Writer, error) {
 	writer, err := v.routes.Writer(ctx)
-	return writer, explain(err, "")
+	return writer, store.Explain(err, "")
 }
 
 // Derived returns what queries have worked out from the vault's notes.

@@ -15,6 +15,11 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/catalog"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/derived"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/history"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/live"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/lookup"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/progress"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/settings"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
@@ -25,11 +30,15 @@ import (
 type View struct {
 	*settings.Settings
 	*access
+	history.Book
+	live.Session
+	derived.Lens
 	// RefusesScripts stops a change that adds JavaScript which a plugin would run.
 	RefusesScripts bool
 
 	vault  *Vault
 	caller policy.Caller
+	rules  lookup.Rules
 	began  time.Time
 
 	oversight Oversight
@@ -111,14 +120,14 @@ func (v *View) refresh(ctx context.Context, maxAge time.Duration) error {
 	if v.guard.Restricted() {
 		ctx = progress.With(ctx, nil) // its counts include hidden files
 	}
-	if err := v.vault.checkPresent(); err != nil {
+	if err := v.vault.watch.Present(); err != nil {
 		return err
 	}
 	if maxAge == 0 {
 		v.began = time.Now()
 	}
 	// Counting from the call's start keeps a slow sweep from being made twice for it.
-	return explain(v.vault.catalog.Refresh(ctx, v.began.Add(-maxAge)), "")
+	return store.Explain(v.vault.catalog.Refresh(ctx, v.began.Add(-maxAge)), "")
 }
 
 // AllPaths returns the visible files, sorted. It is for checking many paths at once,
@@ -136,7 +145,7 @@ func (v *View) paths(ctx context.Context, maxAge time.Duration) (paths []string,
 		})
 		return paths, err
 	}
-	if err := v.vault.checkPresent(); err != nil {
+	if err := v.vault.watch.Present(); err != nil {
 		return nil, err
 	}
 	files, _, err := v.vault.catalog.List(ctx)
@@ -146,7 +155,7 @@ func (v *View) paths(ctx context.Context, maxAge time.Duration) (paths []string,
 		}
 	}
 	slices.Sort(paths)
-	return paths, explain(err, "")
+	return paths, store.Explain(err, "")
 }
 
 // Complete returns the files of one type whose path holds typed, those that start with it first.
@@ -168,12 +177,12 @@ func (v *View) Complete(ctx context.Context, typed, extension string) ([]string,
 
 // Folder returns the folder that name means, as the vault spells it; the root is "".
 func (v *View) Folder(ctx context.Context, name string) (string, error) {
-	folder, err := CleanFolder(name)
+	folder, err := naming.CleanFolder(name)
 	if err != nil || folder == "" {
 		return "", err
 	}
 	if !v.guard.Reachable(folder) {
-		return "", hidden(folder)
+		return "", naming.Hidden(folder)
 	}
 	if err := v.refresh(ctx, catalog.SweepInterval); err != nil {
 		return "", err
@@ -182,14 +191,14 @@ func (v *View) Folder(ctx context.Context, name string) (string, error) {
 	if _, found := slices.BinarySearch(known, folder); found && v.guard.Visible(folder) {
 		return folder, nil
 	}
-	found, err := v.lookupAny(ctx, folder, store.Want{})
+	found, err := v.rules.Any(ctx, folder, store.Want{})
 	if err != nil && !errors.Is(err, store.ErrNotFolder) {
-		return "", explain(err, folder)
+		return "", store.Explain(err, folder)
 	}
 	if found.Kind == store.Folder {
 		return found.Path, nil
 	}
-	return "", fault.NotFound.Errorf("there is no folder %q; %s", folder, suggest(folder, v.knownFolders()))
+	return "", fault.NotFound.Errorf("there is no folder %q; %s", folder, lookup.Suggest(folder, v.knownFolders()))
 }
 
 // Folders returns the visible folders, sorted. It always sweeps, since the index hears only of files.
@@ -207,7 +216,11 @@ func (v *View) knownFolders() []string {
 // Find returns the file that name means to a read tool: a path with or without
 // its extension, or whatever a wikilink would reach.
 func (v *View) Find(ctx context.Context, name, extension string, want store.Want) (store.Found, error) {
-	return finder{guard: v.guard, lookup: v.lookup, paths: v.paths}.byName(ctx, name, extension, want)
+	return v.finder().ByName(ctx, name, extension, want)
+}
+
+func (v *View) finder() lookup.Finder {
+	return lookup.Finder{Guard: v.guard, Lookup: v.rules.Visible, Paths: v.paths}
 }
 
 // Resolve returns the path of the file that Find would.
@@ -227,7 +240,7 @@ func (v *View) Read(ctx context.Context, name, extension string) (Text, error) {
 
 // ReadPath is Read for a path that the vault's settings gave, so no other folder is tried.
 func (v *View) ReadPath(ctx context.Context, path, extension string) (Text, error) {
-	found, err := finder{guard: v.guard, lookup: v.lookup, paths: v.paths}.byPath(ctx, path, extension, v.wantText())
+	found, err := v.finder().ByPath(ctx, path, extension, v.wantText())
 	if err != nil {
 		return Text{}, err
 	}
@@ -242,7 +255,7 @@ func (v *View) decode(found store.Found) (Text, error) {
 	if found.Size > int64(len(found.Data)) {
 		return Text{}, v.tooLarge(found.Path, found.Size)
 	}
-	text := Text{Path: found.Path, Revision: Revision(found.Hash)}
+	text := Text{Path: found.Path, Revision: store.Revision(found.Hash)}
 	var encoding string
 	if text.Text, encoding = markdown.Decode(found.Data); encoding != "" {
 		text.Warnings = []string{fmt.Sprintf("%q is not UTF-8 and was read as %s; save it as UTF-8 before editing it", found.Path, encoding)}

@@ -111,3 +111,8 @@ func (e *Entry) Size() int64 {
 	_, content, _ := e.layOut()
 	return sizeOf(content)
 }
+
+// MadeOrRemoved returns the folders that a change made or removed, but for the trash.
+func (e *Entry) MadeOrRemoved() []string {
+	return slices.DeleteFunc(slices.Concat(e.Folders.Made, e.Folders.Removed), func(folder string) bool { return InTrash(folder + "/") })
+}

@@ -15,15 +15,6 @@ import (
 // unknownContent stands for the hash of whatever is seen not to be a file.
 const unknownContent = "?"
 
-// LookError says that a path could not be examined. That proves nothing about what it holds.
-type LookError struct {
-	Path string
-	Err  error
-}
-
-func (e *LookError) Error() string { return e.Path + ": " + e.Err.Error() }
-func (e *LookError) Unwrap() error { return e.Err }
-
 // examiner finds out what the paths of a change hold now.
 type examiner struct {
 	reader  store.Store
@@ -38,7 +29,7 @@ func Reverse(ctx context.Context, reader store.Store, entry *journal.Entry, imag
 	for _, file := range entry.Files {
 		for _, path := range []string{file.From, file.To} {
 			if err := e.examine(ctx, path, file); err != nil {
-				return nil, &LookError{path, err}
+				return nil, &store.LookError{Path: path, Err: err}
 			}
 		}
 	}
@@ -99,7 +90,7 @@ func (e *examiner) reverseFolders(ctx context.Context) (back journal.Folders, er
 	for _, folder := range forth.Respelt {
 		found, err := e.reader.Find(ctx, folder.To, store.Want{})
 		if err != nil {
-			return back, &LookError{folder.To, err}
+			return back, &store.LookError{Path: folder.To, Err: err}
 		}
 		if found.Kind == store.Folder && found.Path == folder.To {
 			back.Respelt = append(back.Respelt, journal.Rename{From: folder.To, To: folder.From})
@@ -124,7 +115,7 @@ func (e *examiner) carryBack(ctx context.Context) (back []journal.Rename, err er
 	}
 	paths, err := e.reader.Children(ctx, slices.Compact(folders))
 	if err != nil {
-		return nil, &LookError{folders[0], err}
+		return nil, &store.LookError{Path: folders[0], Err: err}
 	}
 	there := map[string]bool{}
 	for _, path := range paths {

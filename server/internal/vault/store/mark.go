@@ -132,3 +132,9 @@ func (w *Watch) Saw(path string) {
 		w.mark.Names = append([]string{name}, names[:min(len(names), namesKept-1)]...)
 	}
 }
+
+// Present keeps whatever stands in for a vault that has gone from being taken for it.
+func (w *Watch) Present() error {
+	_, err := w.Check()
+	return Explain(err, "")
+}

@@ -164,3 +164,6 @@ type Stager interface {
 	// Find or List can see. discard drops what Apply has not used.
 	Stage(steps []Step) (discard func())
 }
+
+// Revision is the form of a file's hash that callers see.
+func Revision(hash string) string { return hash[:min(len(hash), 16)] }

@@ -1,14 +1,33 @@
-package vault
+// Package history reads the journal for one caller: which changes exist for it,
+// which of them are in effect, and which one an undo means. It changes nothing.
+package history
 
 import (
 	"iter"
 	"slices"
 	"time"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/journal"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/steps"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
+
+// Book is a vault's journal as one caller sees it.
+type Book struct {
+	journal *journal.Journal
+	caller  policy.Caller
+	guard   *policy.Guard
+}
+
+// Open returns the journal as caller sees it, under guard.
+func Open(j *journal.Journal, caller policy.Caller, guard *policy.Guard) Book {
+	return Book{journal: j, caller: caller, guard: guard}
+}
 
 // The states of a past change.
 const (
@@ -36,46 +55,41 @@ type Past struct {
 type MayUse func(tool string) bool
 
 // shows reports whether a past change exists for the caller.
-func (v *View) shows(entry *journal.Entry, mayUse MayUse) bool {
-	if v.caller.Remote() {
-		if entry.Caller != v.caller.Name || entry.Transport != v.caller.Transport || !mayUse(entry.Tool) ||
+func (b Book) shows(entry *journal.Entry, mayUse MayUse) bool {
+	if b.caller.Remote() {
+		if entry.Caller != b.caller.Name || entry.Transport != b.caller.Transport || !mayUse(entry.Tool) ||
 			slices.ContainsFunc(entry.Tools, func(tool string) bool { return !mayUse(tool) }) {
 			return false
 		}
 	}
-	folders := foldersOf(entry)
-	if slices.ContainsFunc(folders, func(folder string) bool { return !v.guard.Reachable(folder) }) {
+	folders := entry.MadeOrRemoved()
+	if slices.ContainsFunc(folders, func(folder string) bool { return !b.guard.Reachable(folder) }) {
 		return false
 	}
-	return !slices.ContainsFunc(entry.Paths(), func(path string) bool { return !v.guard.Visible(path) && !slices.Contains(folders, path) })
-}
-
-// foldersOf returns the folders that a change made or removed, but for the trash.
-func foldersOf(entry *journal.Entry) []string {
-	return slices.DeleteFunc(slices.Concat(entry.Folders.Made, entry.Folders.Removed), func(folder string) bool { return journal.InTrash(folder + "/") })
+	return !slices.ContainsFunc(entry.Paths(), func(path string) bool { return !b.guard.Visible(path) && !slices.Contains(folders, path) })
 }
 
 // History returns the changes that the caller may see, newest first: all of
 // them, or those of the file at name, which need not exist any more.
-func (v *View) History(name string, mayUse MayUse) ([]Past, error) {
+func (b Book) History(name string, mayUse MayUse) ([]Past, error) {
 	concerns := func([]string) bool { return true }
 	if name != "" {
-		cleaned, err := Clean(name)
+		cleaned, err := naming.Clean(name)
 		if err != nil {
 			return nil, err
 		}
-		if !v.guard.Reachable(cleaned) && !v.guard.Visible(cleaned+Note) {
-			return nil, hidden(cleaned)
+		if !b.guard.Reachable(cleaned) && !b.guard.Visible(cleaned+format.Note) {
+			return nil, naming.Hidden(cleaned)
 		}
 		wanted := text.Fold(cleaned)
 		concerns = func(paths []string) bool {
 			return slices.ContainsFunc(paths, func(path string) bool {
 				path = text.Fold(path)
-				return path == wanted || path == wanted+Note || text.InFolder(path, wanted)
+				return path == wanted || path == wanted+format.Note || text.InFolder(path, wanted)
 			})
 		}
 	}
-	states, err := v.states()
+	states, err := b.states()
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +102,7 @@ func (v *View) History(name string, mayUse MayUse) ([]Past, error) {
 		if state == Damaged { // it may be about any file
 			past.Files, past.Problem = []string{}, fault.Bare(entry.Problem).Error()
 		}
-		if v.shows(entry, mayUse) && (state == Damaged || concerns(past.Files)) {
+		if b.shows(entry, mayUse) && (state == Damaged || concerns(past.Files)) {
 			history = append(history, past)
 		}
 	}
@@ -96,8 +110,8 @@ func (v *View) History(name string, mayUse MayUse) ([]Past, error) {
 }
 
 // states yields every change's header and state, newest first.
-func (v *View) states() (iter.Seq2[*journal.Entry, string], error) {
-	entries, err := v.vault.journal.Entries()
+func (b Book) states() (iter.Seq2[*journal.Entry, string], error) {
+	entries, err := b.journal.Entries()
 	return func(yield func(*journal.Entry, string) bool) {
 		undone := map[string]bool{}
 		for entry := range entries {
@@ -119,12 +133,12 @@ func (v *View) states() (iter.Seq2[*journal.Entry, string], error) {
 				return
 			}
 		}
-	}, explain(err, "")
+	}, store.Explain(err, "")
 }
 
-// since reports whether a change is undone, and at which folded paths later changes have put another file.
-func (v *View) since(change *journal.Entry) (undone bool, replaced map[string]bool, err error) {
-	states, err := v.states()
+// Since reports whether a change is undone, and at which folded paths later changes have put another file.
+func (b Book) Since(change *journal.Entry) (undone bool, replaced map[string]bool, err error) {
+	states, err := b.states()
 	if err != nil {
 		return false, nil, err
 	}
@@ -144,20 +158,20 @@ func (v *View) since(change *journal.Entry) (undone bool, replaced map[string]bo
 }
 
 // LastChange returns the unified diff of the latest change that the caller may see to the file at path.
-func (v *View) LastChange(path string, mayUse MayUse) (string, error) {
-	entries, err := v.vault.journal.Entries()
+func (b Book) LastChange(path string, mayUse MayUse) (string, error) {
+	entries, err := b.journal.Entries()
 	if err != nil {
-		return "", explain(err, "")
+		return "", store.Explain(err, "")
 	}
 	for header := range entries {
 		i := slices.IndexFunc(header.Files, func(file journal.File) bool { return file.To == path })
-		if header.Problem != nil && v.shows(header, mayUse) {
+		if header.Problem != nil && b.shows(header, mayUse) {
 			return "", fault.Conflict.Errorf("change %s cannot be read, and may be the last to %q; compare with content or otherPath", header.ID, path)
 		}
-		if i < 0 || len(header.Kept) > 0 || !v.shows(header, mayUse) {
+		if i < 0 || len(header.Kept) > 0 || !b.shows(header, mayUse) {
 			continue
 		}
-		entry, err := v.vault.journal.Load(header.ID)
+		entry, err := b.journal.Load(header.ID)
 		if err != nil {
 			break
 		}
@@ -166,7 +180,7 @@ func (v *View) LastChange(path string, mayUse MayUse) (string, error) {
 			return "", nil
 		}
 		if file.Patch != nil {
-			return file.Patch.Unified(effectOf(file, nil).DiffNames()), nil
+			return file.Patch.Unified(steps.EffectOf(file, nil).DiffNames()), nil
 		}
 		break
 	}

@@ -1,4 +1,4 @@
-package vault
+package naming
 
 import "testing"
 
@@ -8,7 +8,7 @@ func TestNamesThatOnlyWindowsRefuses(t *testing.T) {
 		"Why?.md": true, "end.": true, "end ": true,
 		"Console.md": false, "COM0.md": false, "COM10.md": false, "My con.md": false, "a.con": false,
 	} {
-		if err := checkNewName(name, "windows"); (err != nil) != refused || checkNewName(name, "darwin") != nil {
+		if err := CheckNew(name, "windows"); (err != nil) != refused || CheckNew(name, "darwin") != nil {
 			t.Errorf("%q: got %v", name, err)
 		}
 	}

@@ -1,6 +1,9 @@
-package vault
+// Package naming gives what a caller typed its one form as a path, and says
+// why a path or a name is refused. It is pure.
+package naming
 
 import (
+	"fmt"
 	"path"
 	"regexp"
 	"strings"
@@ -13,13 +16,8 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
-// The extensions by which a tool says what kind of file it works on.
-const (
-	AnyFile = ""
-	Note    = format.Note
-	Canvas  = format.Canvas
-	Base    = format.Base
-)
+// AnyFile stands for the extension where a file of any kind will do.
+const AnyFile = ""
 
 const (
 	maxPathBytes = 1024
@@ -71,8 +69,8 @@ func CleanFolder(given string) (string, error) {
 // devicePattern matches the names that Windows reserves, with any extension.
 var devicePattern = regexp.MustCompile(`^(?i:CON|PRN|AUX|NUL|CONIN\$|CONOUT\$|(COM|LPT)[1-9¹²³]) *(\.|$)`)
 
-// checkNewName refuses a file or folder name that Obsidian would on this system.
-func checkNewName(name, system string) error {
+// CheckNew refuses a file or folder name that Obsidian would on this system.
+func CheckNew(name, system string) error {
 	refused := ":"
 	if system == "windows" {
 		if devicePattern.MatchString(name) {
@@ -102,5 +100,32 @@ func SplitWikilink(name string) (target, subpath string) {
 	return strings.TrimPrefix(strings.TrimSpace(link.Target), "/"), strings.TrimSpace(strings.TrimPrefix(link.Subpath, "#"))
 }
 
-// Revision is the form of a file's hash that callers see.
-func Revision(hash string) string { return hash[:min(len(hash), 16)] }
+// Numbered returns the first of name, "name 1", "name 2"… that is free.
+func Numbered(name string, free func(string) (bool, error)) (string, error) {
+	extension := path.Ext(name)
+	for n, candidate := 1, name; ; n++ {
+		if ok, err := free(candidate); ok || err != nil {
+			return candidate, err
+		}
+		candidate = fmt.Sprintf("%s %d%s", strings.TrimSuffix(name, extension), n, extension)
+	}
+}
+
+// Shorten leaves room in a long name for a number.
+func Shorten(name string) string {
+	const room = maxNameBytes - 8
+	if extension := path.Ext(name); len(name) > room && len(extension) < room {
+		return strings.ToValidUTF8(name[:room-len(extension)], "") + extension
+	}
+	return name
+}
+
+// Hidden refuses a path that the caller's rules hide.
+func Hidden(path string) error {
+	return fault.Denied.Errorf("%q is outside what this server may reach; call note_list to see the files that it can", path)
+}
+
+// ReadOnly refuses a write to a path that the caller may only read.
+func ReadOnly(path string) error {
+	return fault.Denied.Errorf("%q is read-only for this caller (paths.readOnly); work on a copy elsewhere, or change that setting", path)
+}

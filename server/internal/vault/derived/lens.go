@@ -1,4 +1,4 @@
-package vault
+package derived
 
 import (
 	"context"
@@ -6,38 +6,37 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/search"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/catalog"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/derived"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/progress"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
+
+// Lens is a Set as one call uses it.
+type Lens struct {
+	set       *Set
+	isCommand bool
+	refresh   func(context.Context) error
+	locate    Locate
+}
+
+// Locate finds a file that the caller may see.
+type Locate func(ctx context.Context, name, extension string, want store.Want) (store.Found, error)
+
+// Lens returns the set for one call. isCommand says that its process ends with
+// it, and refresh brings the index up to date.
+func (s *Set) Lens(isCommand bool, refresh func(context.Context) error, locate Locate) Lens {
+	return Lens{set: s, isCommand: isCommand, refresh: refresh, locate: locate}
+}
 
 // commandTime is how long a command waits for background work. Its process ends
 // with its one call, so work that it does not wait for is never done.
 const commandTime = 20 * time.Second
 
-// Warm is Index, after which it reads PDFs and embeds passages in the background.
-func (v *Vault) Warm(ctx context.Context) error {
-	err := v.Index(ctx)
-	if err == nil {
-		v.extras.Wake()
-	}
-	return err
-}
-
-// UseEngines lets the vault read PDFs and embed text. It must come after UseCache, and before the first View.
-func (v *Vault) UseEngines(engines derived.Engines) {
-	v.extras = derived.New(engines, v.catalog, v.routes.Reader, v.options.Logger)
-}
-
-func (v *View) isCommand() bool { return v.caller.Transport == policy.TransportCommand }
-
 // Meaning returns the comparison of notes with a query by their embeddings. It is
 // nil if there is no endpoint, and also, with a warning, if that fails.
-func (v *View) Meaning(ctx context.Context, query string) (meaning search.Meaning, warnings []string) {
-	vectors := v.vault.extras.Vectors
+func (l Lens) Meaning(ctx context.Context, query string) (meaning search.Meaning, warnings []string) {
+	vectors := l.set.Vectors
 	if vectors == nil {
 		return nil, nil
 	}
@@ -45,7 +44,7 @@ func (v *View) Meaning(ctx context.Context, query string) (meaning search.Meanin
 	if err != nil {
 		return nil, []string{err.Error() + ", so this answer is from words alone; `obsidian-cli-mcp doctor` checks it"}
 	}
-	if v.isCommand() && v.refresh(ctx, catalog.SweepInterval) == nil {
+	if l.isCommand && l.refresh(ctx) == nil {
 		await(ctx, "Embedding notes", vectors)
 	}
 	return asked.Nearest, nil
@@ -53,10 +52,10 @@ func (v *View) Meaning(ctx context.Context, query string) (meaning search.Meanin
 
 // AwaitPDFs reports whether the index has been given PDFs that a search could not see. A server
 // reads them meanwhile. A command takes those that were read before, and waits for the rest if it found nothing.
-func (v *View) AwaitPDFs(ctx context.Context, gaps search.PDFGaps, fruitless bool) bool {
-	pdfs := v.vault.extras.PDFs
+func (l Lens) AwaitPDFs(ctx context.Context, gaps search.PDFGaps, fruitless bool) bool {
+	pdfs := l.set.PDFs
 	switch {
-	case !v.isCommand() || pdfs == nil || len(gaps.Unread) == 0:
+	case !l.isCommand || pdfs == nil || len(gaps.Unread) == 0:
 		return false
 	case !fruitless:
 		return pdfs.Recall(ctx, gaps.Unread)
@@ -80,12 +79,12 @@ func await(ctx context.Context, what string, job backgroundJob) {
 
 // Follow starts the work that a search found undone, and returns the warnings
 // that say so. They count only what the search covered, and so only what the caller sees.
-func (v *View) Follow(remarks search.Remarks) (warnings []string) {
+func (l Lens) Follow(remarks search.Remarks) (warnings []string) {
 	if remarks.Unembedded > 0 {
-		v.vault.extras.Vectors.Wake()
+		l.set.Vectors.Wake()
 		warnings = append(warnings, fmt.Sprintf("%s not embedded yet, and found by words alone", counted(remarks.Unembedded, "file")))
 	}
-	pdfs := v.vault.extras.PDFs
+	pdfs := l.set.PDFs
 	if pdfs == nil {
 		return warnings
 	}
@@ -104,7 +103,7 @@ func (v *View) Follow(remarks search.Remarks) (warnings []string) {
 		}
 	}
 	switch {
-	case unread > 0 && v.isCommand():
+	case unread > 0 && l.isCommand:
 		warnings = append(warnings, counted(unread, "PDF")+" still unread; a running server reads PDFs in the background, and note_read at once")
 	case unread > 0:
 		pdfs.Wake()

@@ -1,4 +1,7 @@
-package vault
+// Package lookup finds the file that a caller means. Rules answers for one
+// clean path, so that neither an answer nor an error shows what is hidden.
+// Finder tries the ways in which a name can be meant.
+package lookup
 
 import (
 	"context"
@@ -6,40 +9,51 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/catalog"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/naming"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
-// lookup finds a clean path that the caller may see.
-func (v *View) lookup(ctx context.Context, path string, want store.Want) (store.Found, error) {
-	if !v.guard.Visible(path) {
-		return store.Found{}, hidden(path)
-	}
-	return v.lookupAny(ctx, path, want)
+// Rules is a store as one caller's path rules show it.
+type Rules struct {
+	Guard   *policy.Guard
+	Reader  store.Store
+	Watch   *store.Watch
+	Catalog *catalog.Catalog
 }
 
-// lookupAny also finds a folder that only leads to visible files. A path through
+// Visible finds a clean path that the caller may see.
+func (r Rules) Visible(ctx context.Context, path string, want store.Want) (store.Found, error) {
+	if !r.Guard.Visible(path) {
+		return store.Found{}, naming.Hidden(path)
+	}
+	return r.Any(ctx, path, want)
+}
+
+// Any also finds a folder that only leads to visible files. A path through
 // a symlink is judged by both its names; Path is then where it leads, and
 // Target the name that led there.
-func (v *View) lookupAny(ctx context.Context, path string, want store.Want) (store.Found, error) {
-	if !v.guard.Reachable(path) {
-		return store.Found{}, hidden(path)
+func (r Rules) Any(ctx context.Context, path string, want store.Want) (store.Found, error) {
+	if !r.Guard.Reachable(path) {
+		return store.Found{}, naming.Hidden(path)
 	}
-	if err := v.vault.checkPresent(); err != nil {
+	if err := r.Watch.Present(); err != nil {
 		return store.Found{}, err
 	}
-	found, err := v.vault.routes.Reader.Find(ctx, path, want)
+	found, err := r.Reader.Find(ctx, path, want)
 	if found.Kind != store.Missing {
-		v.vault.watch.Saw(found.Path)
+		r.Watch.Saw(found.Path)
 	}
-	if !v.guard.Visible(path) && (err == nil || toldByVault(err)) {
-		return v.passage(ctx, path, found)
+	if !r.Guard.Visible(path) && (err == nil || toldByVault(err)) {
+		return r.passage(ctx, path, found)
 	}
 	if err != nil {
-		return store.Found{}, v.screen(ctx, path, err)
+		return store.Found{}, r.screen(ctx, path, err)
 	}
-	if found.Kind == store.Foreign || found.Target != "" && !v.guard.Visible(found.Target) || !v.guard.Visible(found.Path) {
+	if found.Kind == store.Foreign || found.Target != "" && !r.Guard.Visible(found.Target) || !r.Guard.Visible(found.Path) {
 		return store.Found{}, notOrdinary(path)
 	}
 	if found.Target != "" {
@@ -55,12 +69,12 @@ func (v *View) lookupAny(ctx context.Context, path string, want store.Want) (sto
 // passage answers for a path that is not visible itself, but lies on the way to
 // paths that are, as Clients/Acme does under the rule Clients/*/Shared. It is a
 // folder if something visible is in it, and otherwise nothing at all.
-func (v *View) passage(ctx context.Context, path string, found store.Found) (store.Found, error) {
+func (r Rules) passage(ctx context.Context, path string, found store.Found) (store.Found, error) {
 	nothing := store.Found{Entry: store.Entry{Path: path}}
 	if found.Kind != store.Folder || found.Target != "" {
 		return nothing, nil
 	}
-	files, folders, err := v.vault.catalog.List(ctx)
+	files, folders, err := r.Catalog.List(ctx)
 	if err != nil {
 		return store.Found{}, err
 	}
@@ -68,7 +82,7 @@ func (v *View) passage(ctx context.Context, path string, found store.Found) (sto
 	for _, file := range files {
 		inside = append(inside, file.Path)
 	}
-	if slices.ContainsFunc(inside, func(other string) bool { return text.InFolder(other, found.Path) && v.guard.Visible(other) }) {
+	if slices.ContainsFunc(inside, func(other string) bool { return text.InFolder(other, found.Path) && r.Guard.Visible(other) }) {
 		return found, nil
 	}
 	return nothing, nil
@@ -76,16 +90,16 @@ func (v *View) passage(ctx context.Context, path string, found store.Found) (sto
 
 // screen keeps a store's error from describing what lies behind a symlink
 // that the caller may not follow.
-func (v *View) screen(ctx context.Context, path string, err error) error {
+func (r Rules) screen(ctx context.Context, path string, err error) error {
 	for above := path; toldByVault(err) && above != ""; above = text.FolderOf(above) {
-		found, aboveErr := v.vault.routes.Reader.Find(ctx, above, store.Want{})
+		found, aboveErr := r.Reader.Find(ctx, above, store.Want{})
 		if toldByVault(aboveErr) {
 			continue
 		}
 		if aboveErr != nil {
 			return aboveErr
 		}
-		if found.Kind == store.Foreign || found.Target != "" && !v.guard.Visible(found.Target+path[len(above):]) {
+		if found.Kind == store.Foreign || found.Target != "" && !r.Guard.Visible(found.Target+path[len(above):]) {
 			return notOrdinary(path)
 		}
 		break

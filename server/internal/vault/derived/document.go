@@ -1,4 +1,4 @@
-package vault
+package derived
 
 import (
 	"context"
@@ -15,37 +15,37 @@ import (
 // pdfTime is how long a call waits for a PDF, so that it is answered before its client gives up.
 const pdfTime = 45 * time.Second
 
-// PDF is a PDF file of a view, as read.
+// PDF is a PDF file, as read.
 type PDF struct {
 	Path, Revision string
 
-	view  *View
+	pdfs  *PDFs
 	found store.Found
 }
 
-// OpenPDF reads the PDF that Find would.
-func (v *View) OpenPDF(ctx context.Context, name string) (*PDF, error) {
-	found, err := v.Find(ctx, name, format.PDF, store.Want{})
+// OpenPDF reads the PDF that Locate finds.
+func (l Lens) OpenPDF(ctx context.Context, name string) (*PDF, error) {
+	found, err := l.locate(ctx, name, format.PDF, store.Want{})
 	switch {
 	case err != nil:
 		return nil, err
-	case v.vault.extras.PDFs == nil:
+	case l.set.PDFs == nil:
 		return nil, fault.Denied.Errorf("%q is a PDF, and this server reads none (pdf.enabled); file_read_binary_metadata describes it", found.Path)
 	case found.Size > pdf.MaxBytes:
 		return nil, pdfFault(ctx, found.Path, pdf.TooLarge)
 	}
-	if found, err = v.Find(ctx, found.Path, format.PDF, store.Want{Bytes: pdf.MaxBytes + 1}); err != nil {
+	if found, err = l.locate(ctx, found.Path, format.PDF, store.Want{Bytes: pdf.MaxBytes + 1}); err != nil {
 		return nil, err
 	}
 	found.Hash = store.Hash(found.Data)
-	return &PDF{Path: found.Path, Revision: Revision(found.Hash), view: v, found: found}, nil
+	return &PDF{Path: found.Path, Revision: store.Revision(found.Hash), pdfs: l.set.PDFs, found: found}, nil
 }
 
 // Text returns the text of all its pages.
 func (p *PDF) Text(ctx context.Context) (pdf.Text, error) {
 	limited, cancel := context.WithTimeout(ctx, pdfTime)
 	defer cancel()
-	text, err := p.view.vault.extras.PDFs.Text(limited, p.Path, p.found.Hash, p.found.Data)
+	text, err := p.pdfs.Text(limited, p.Path, p.found.Hash, p.found.Data)
 	return text, pdfFault(ctx, p.Path, err)
 }
 
@@ -53,7 +53,7 @@ func (p *PDF) Text(ctx context.Context) (pdf.Text, error) {
 func (p *PDF) Draw(ctx context.Context, page, maxBytes int) (image media.Fitted, pages int, err error) {
 	limited, cancel := context.WithTimeout(ctx, pdfTime)
 	defer cancel()
-	image, pages, err = p.view.vault.extras.PDFs.Draw(limited, p.found.Data, page, maxBytes)
+	image, pages, err = p.pdfs.Draw(limited, p.found.Data, page, maxBytes)
 	if errors.Is(err, pdf.NoSuchPage) {
 		return image, pages, fault.InvalidArgument.Errorf("%q has no page %d; it has pages 1 to %d", p.Path, page, pages)
 	}
