@@ -93,21 +93,20 @@ func (c *folderCache) last(folder string) *listing {
 
 // read returns the folder's present listing.
 func (c *folderCache) read(root, folder string) (*listing, error) {
-	absolute := filepath.Join(root, folder)
-	info, err := os.Stat(absolute)
+	info, err := os.Stat(filepath.Join(root, folder))
 	if err != nil {
 		return nil, err
 	}
-	return c.readAt(absolute, folder, describe(info))
+	return c.readAt(root, folder, describe(info))
 }
 
 // readAt is read for a caller that has just described the folder.
-func (c *folderCache) readAt(absolute, folder string, stamp store.Entry) (*listing, error) {
+func (c *folderCache) readAt(root, folder string, stamp store.Entry) (*listing, error) {
 	if known := c.last(folder); known != nil && known.settled && known.stamp == stamp {
 		return known, nil
 	}
 	fresh := &listing{stamp: stamp, settled: stamp.Settled(time.Now())}
-	entries, err := os.ReadDir(absolute)
+	entries, err := os.ReadDir(filepath.Join(root, folder))
 	if err != nil {
 		return nil, err
 	}

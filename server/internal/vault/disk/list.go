@@ -1,14 +1,11 @@
 package disk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"path"
-	"path/filepath"
-	"runtime"
-	"sync"
-	"sync/atomic"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
@@ -21,10 +18,11 @@ type visit struct {
 	folder   child // its name is its path as the disk spells it
 	children []child
 	entries  []store.Entry // one for each child
+	below    []*visit
 	err      error
 }
 
-// batch is a run of a large folder's children.
+// batch is a run of a folder's children, which for most folders is all of them.
 type batch struct {
 	*visit
 	first int
@@ -32,39 +30,34 @@ type batch struct {
 
 // List implements store.Store. A folder that cannot be read is listed as Foreign.
 func (s *Store) List(ctx context.Context) ([]store.Entry, error) {
-	var (
-		visits = []*visit{{folder: child{name: "."}}}
-		rest   []batch
-		count  int
-	)
-	for done := 0; done < len(visits); {
-		level := visits[done:]
-		done = len(visits)
-		if err := inParallel(ctx, len(level), func(i int) { level[i].err = s.enter(level[i]) }); err != nil {
-			return nil, err
-		}
-		for _, v := range level {
-			for _, c := range v.children {
-				if c.mode.IsDir() && c.shown {
-					visits = append(visits, &visit{folder: child{name: path.Join(v.folder.name, c.name), path: c.path}})
-				}
-			}
-			for first := statBatch; first < len(v.children); first += statBatch {
-				rest = append(rest, batch{v, first})
-			}
-			count += len(v.children)
-		}
-	}
-	if err := visits[0].err; err != nil {
+	root, err := openFolder(s.root)
+	if err != nil {
 		return nil, err
 	}
-	err := inParallel(ctx, len(rest), func(i int) {
-		// A folder that will not open has been removed since it was listed.
-		if handle, err := openFolder(filepath.Join(s.root, rest[i].folder.name)); err == nil {
+	defer root.close()
+	visits, count := []*visit{{folder: child{name: "."}}}, 0
+	err = drain(ctx, batch{visit: visits[0]}, func(b batch, add func(...batch)) {
+		handle, err := root.open(b.folder.name)
+		if err == nil {
 			defer handle.close()
-			rest[i].describe(handle)
+		}
+		// A folder that will not open for a later batch has been removed since it was listed.
+		if b.first == 0 {
+			if err == nil {
+				err = s.enter(b.visit, handle, add)
+			}
+			b.err = err
+		}
+		if err == nil {
+			b.describe(handle)
 		}
 	})
+	if err := cmp.Or(err, visits[0].err); err != nil {
+		return nil, err
+	}
+	for i := 0; i < len(visits); i++ {
+		visits, count = append(visits, visits[i].below...), count+len(visits[i].children)
+	}
 
 	entries, met := make([]store.Entry, 0, count), make(map[string]bool, len(visits))
 	for _, v := range visits {
@@ -80,33 +73,37 @@ func (s *Store) List(ctx context.Context) ([]store.Entry, error) {
 		}
 	}
 	s.folders.keepOnly(met)
-	return entries, err
+	return entries, nil
 }
 
-// enter lists a folder and describes its first batch, which for most folders is all of it.
-func (s *Store) enter(v *visit) error {
-	absolute := filepath.Join(s.root, v.folder.name)
-	handle, err := openFolder(absolute)
-	if err != nil {
-		return err
-	}
-	defer handle.close()
+// enter lists a folder, and hands on its subfolders and all but its first batch.
+func (s *Store) enter(v *visit, handle folderHandle, add func(...batch)) error {
 	stamp, err := handle.describe()
 	if err != nil {
 		return err
 	}
-	listed, err := s.folders.readAt(absolute, v.folder.name, stamp)
+	listed, err := s.folders.readAt(s.root, v.folder.name, stamp)
 	if err != nil {
 		return err
 	}
 	v.children, v.entries = listed.children, make([]store.Entry, len(listed.children))
-	batch{visit: v}.describe(handle)
+	var more []batch
+	for i := range v.children {
+		if c := &v.children[i]; c.mode.IsDir() && c.shown {
+			below := &visit{folder: child{name: path.Join(v.folder.name, c.name), path: c.path}}
+			v.below, more = append(v.below, below), append(more, batch{visit: below})
+		}
+	}
+	for first := statBatch; first < len(v.children); first += statBatch {
+		more = append(more, batch{v, first})
+	}
+	add(more...)
 	return nil
 }
 
 func (b batch) describe(handle folderHandle) {
 	for i := b.first; i < min(b.first+statBatch, len(b.children)); i++ {
-		c, entry := b.children[i], &b.entries[i]
+		c, entry := &b.children[i], &b.entries[i]
 		switch {
 		case c.shadowed:
 			entry.Kind = store.Shadowed
@@ -121,25 +118,6 @@ func (b batch) describe(handle folderHandle) {
 		}
 		entry.Path = c.path
 	}
-}
-
-// inParallel calls work for 0 to n-1 on every core, until ctx ends.
-func inParallel(ctx context.Context, n int, work func(i int)) error {
-	var (
-		next    atomic.Int64
-		workers sync.WaitGroup
-	)
-	take := func() {
-		for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-			work(i)
-		}
-	}
-	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
-		workers.Go(take)
-	}
-	take()
-	workers.Wait()
-	return ctx.Err()
 }
 
 // describe returns the entry for info, without a path.

@@ -21,7 +21,11 @@ const nonBlocking = unix.O_NONBLOCK
 type folderHandle int
 
 func openFolder(absolute string) (folderHandle, error) {
-	fd, err := unix.Open(absolute, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	return folderHandle(unix.AT_FDCWD).open(absolute)
+}
+
+func (f folderHandle) open(folder string) (folderHandle, error) {
+	fd, err := unix.Openat(int(f), folder, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 	return folderHandle(fd), err
 }
 

@@ -18,6 +18,10 @@ type folderHandle string
 
 func openFolder(absolute string) (folderHandle, error) { return folderHandle(absolute), nil }
 
+func (f folderHandle) open(folder string) (folderHandle, error) {
+	return folderHandle(filepath.Join(string(f), folder)), nil
+}
+
 func (folderHandle) close() {}
 
 func (f folderHandle) describe() (store.Entry, error) {
