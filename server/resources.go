@@ -109,6 +109,8 @@ type protocolError struct {
 	code int
 }
 
+func (e protocolError) Unwrap() error { return e.error }
+
 func (e protocolError) JSONRPCError() mcp.JSONRPCError {
 	return mcp.NewJSONRPCError(mcp.NewRequestId(nil), e.code, e.Error(), nil)
 }
