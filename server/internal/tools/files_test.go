@@ -89,7 +89,7 @@ func TestFileToolsChangeExactlyWhatIsAsked(t *testing.T) {
 				"old/q/a.md": "[[./s/b]] [up](../../n.md)", "old/q/s/b.md": "![[old/q/i.png]]", "old/q/i.png": "i", "old/q/empty/": "",
 			},
 		},
-		{"a folder with a dot file", "file_rename", `{"path":"p","name":"q"}`, files{"p/a.md": "a", "p/.keep": ""}, files{"p/a.md": noFile, "q/a.md": "a"}},
+		{"a folder with a dot file", "file_rename", `{"path":"p","name":"q"}`, files{"p/a.md": "a", "p/.keep": ""}, files{"p/a.md": noFile, "p/.keep": noFile, "q/a.md": "a", "q/.keep": ""}},
 		{"an empty folder", "file_rename", `{"path":"p","name":"q"}`, files{"p/": ""}, files{"p/": noFile, "q/": ""}},
 		{
 			"a folder's letter case", "file_rename", `{"path":"p","name":"P"}`, files{"p/a.md": "a", "p/c.canvas": card("p/a.md"), "n.md": "[[p/a]]"},

@@ -65,7 +65,7 @@ func changeReply(c *Call, outcome *vault.Outcome, says report) (Reply, error) {
 	}
 	room -= result.addChanges(outcome.Effects, room-min(sizeOf(leading(commands, room)), room/2), says.brief)
 	result.Commands = leading(commands, room)
-	if result.TotalChanges > 0 || len(result.Commands) < len(outcome.Commands) {
+	if result.TotalChanges > 0 || len(result.Commands) < len(outcome.Commands) && !says.brief {
 		result.TotalChanges = len(outcome.Effects)
 		result.Warnings = append(result.Warnings, cutWarning)
 	}
