@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 )
 
@@ -86,9 +87,9 @@ func list(rows []query.Row, indent string) string {
 		item := strings.Join(slices.DeleteFunc(append([]string{row.Label}, cells(row)...), func(cell string) bool { return cell == "" }), ": ")
 		switch {
 		case row.Status != "":
-			item = fmt.Sprintf("[%s] %s (%s:%d)", row.Status, row.Text, row.Path, row.Line)
+			item = fmt.Sprintf("[%s] %s (%s:%d)", row.Status, uncommented(row.Text), row.Path, row.Line)
 		case row.Line > 0:
-			item = row.Text
+			item = uncommented(row.Text)
 		}
 		out.WriteString(indent + "- " + oneLine(item, " ") + "\n" + list(row.Children, indent+"  "))
 	}
@@ -98,9 +99,22 @@ func list(rows []query.Row, indent string) string {
 func cells(row query.Row) []string {
 	texts := make([]string, len(row.Values))
 	for i, field := range row.Values {
-		texts[i] = textOf(field.Value, ", ")
+		texts[i] = uncommented(textOf(field.Value, ", "))
 	}
 	return texts
+}
+
+// uncommented leaves out the comments in a task or a cell. A lone %% there may be a value's own text, and stays.
+func uncommented(text string) string {
+	if strings.Count(text, "%%") < 2 && !strings.Contains(text, "-->") {
+		return text
+	}
+	_, code := markdown.FindCode(text)
+	cuts := make([]markdown.Splice, len(code.Comments))
+	for i, comment := range code.Comments {
+		cuts[i].Span = comment
+	}
+	return strings.TrimSpace(markdown.Apply(text, cuts...))
 }
 
 // summary gives one block, or none if nothing is summed up.

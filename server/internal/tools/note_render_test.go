@@ -107,13 +107,15 @@ func TestRenderLaysOutResultsAsTheirPluginsDo(t *testing.T) {
 		{"dataview\nLIST FROM \"B\"", "- [[B]]"},
 		{"dataview\nTASK FROM #b GROUP BY kind", "**old** (1)\n\n- [ ] top (A.md:3)\n  - [ ] kid (A.md:4)"},
 		{"tasks\nshow tree", "- [ ] top (A.md:3)\n  - [ ] kid (A.md:4)"},
+		{"dataview\nLIST WITHOUT ID [\"a%%b%%\", \"c\"] FROM \"B\"", "- a, c"},
+		{"dataview\nLIST WITHOUT ID \"5%% up\" FROM \"B\"", "- 5%% up"},
 		{"tasks\ndone", "*No results.*"},
 		{
 			"base\nfilters: file.name == 'A'\nformulas: {two: 1 + 1}\nviews: [{order: [note.x, formula.two], summaries: {formula.two: Sum}}]",
 			"| x | two |\n| --- | --- |\n|  | 2 |\n\n*Summary of all:* two: 2",
 		},
 	}
-	files := vaulttest.Files{"A.md": "#b\nkind:: old\n- [ ] top\n  - [ ] kid\n", "B.md": "#b\nkind:: new\n"}
+	files := vaulttest.Files{"A.md": "#b\nkind:: old\n- [ ] top %% why %%\n  - [ ] kid <!-- how -->\n", "B.md": "#b\nkind:: new\n"}
 	for i, c := range cases {
 		files[fmt.Sprintf("%d.md", i)] = "above\n```" + c[0] + "\n```\nbelow\n"
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"time"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/evaluate"
@@ -51,6 +52,9 @@ var vaultQuery = Read[vaultQueryInput, queryRows]{
 			}
 		}
 		found, err := evaluate.New(c.View, now).Run(ctx, q)
+		if mistake, placed := errors.AsType[*query.Error](err); placed && in.Language == "" && mistake.Line == 1 && mistake.Column == 1 {
+			return result, fault.InvalidArgument.Errorf("%w; for a Tasks query or a base, give language", mistake)
+		}
 		if err != nil {
 			return result, err
 		}

@@ -42,6 +42,7 @@ func TestVaultQueryRunsDataviewAndBases(t *testing.T) {
 
 		v.Fail("vault_query", `{"query":"LIST\nWHERE rating >"}`, "invalid_argument", "line 2, column 15", "expected a value")
 		v.Fail("vault_query", `{"query":"filters: shout()","language":"base"}`, "invalid_argument", "line 1, column 10")
+		v.Fail("vault_query", `{"query":"not done"}`, "invalid_argument", "line 1, column 1", "give language")
 		v.Fail("vault_query", `{"query":"LIST FROM [[]]"}`, "invalid_argument", "this")
 		v.Fail("vault_query", `{"query":"LIST","this":"Nobody"}`, "not_found")
 		v.Fail("vault_query", `{"query":"LIST","today":"2027-02-30"}`, "invalid_argument", "YYYY-MM-DD")

@@ -39,7 +39,7 @@ func readDocument(text string) (*yaml.Node, error) {
 		return nil, fmt.Errorf("the base cannot be read: %w", cause)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the base is not valid YAML (an expression that starts with ! or a quote must be quoted whole): %w", err)
+		return nil, invalidYAML(err)
 	}
 	if len(document.Content) == 0 {
 		return nil, nil

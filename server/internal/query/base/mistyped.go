@@ -2,8 +2,30 @@ package base
 
 import (
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 )
+
+var (
+	yamlPlace = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	// The YAML library counts the lines of these faults from 0, and of the others from 1.
+	yamlGrammarFault = regexp.MustCompile(`^did not find expected (?:','|'-'|key|node content|<document)`)
+)
+
+// invalidYAML restates the library's error. Its line is where the list, mapping or string at fault begins.
+func invalidYAML(err error) error {
+	problem, line := err.Error(), 0
+	if place := yamlPlace.FindStringSubmatch(problem); place != nil {
+		problem = problem[len(place[0]):]
+		line, _ = strconv.Atoi(place[1])
+	}
+	if yamlGrammarFault.MatchString(problem) {
+		line++
+	}
+	return fmt.Errorf("the base is not valid YAML at or after line %d: %s; "+
+		"an expression that starts with ! or a quote must be quoted whole", max(line, 1), problem)
+}
 
 // mistyped names a fault that pasting or an editor leaves in a base's YAML. YAML's
 // own message would blame something else, or it would read the text another way.

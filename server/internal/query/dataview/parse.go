@@ -76,7 +76,7 @@ var slips = [][2]string{
 	{"==", "to compare, write ="}, {"&&", "write AND"}, {"||", "write OR"}, {"<>", "write !="},
 	{"'", "strings take double quotes"}, {"“", "strings take straight double quotes"},
 	{"```", "give the query without its fence"}, {"ORDER BY", "write SORT"}, {"SELECT", "write TABLE"},
-	{"NOT ", "to negate, write !"}, {"LIKE ", "use contains()"}, {"IN ", "use contains()"},
+	{"NOT ", "to negate, write !"}, {"NOT DONE", "Dataview has TASK WHERE !completed"}, {"LIKE ", "use contains()"}, {"IN ", "use contains()"},
 	{"GROUP,", `for a field of that name, write row["group"]`}, {"-", "a minus sign goes only before digits; write 0 - x"},
 	{`-"`, "to leave a source out, write AND before it"}, {"-#", "to leave a source out, write AND before it"},
 	{"#", `outside FROM a tag is a string, as in contains(file.tags, "#a")`},

@@ -127,6 +127,8 @@ func unknownFilter(text string) string {
 		return `this preset needs the note that holds the query; give it as "this"`
 	case textFields[first] != nil || first == "tag" || first == "tags":
 		expected = `"includes", "does not include", "regex matches" or "regex does not match" after ` + first + ", and then a value"
+	case strings.HasPrefix(first, "```"):
+		expected = "the query without its fence"
 	case first == "start":
 		expected = `"starts"`
 	case first == "limit":

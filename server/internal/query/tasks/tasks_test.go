@@ -169,7 +169,7 @@ var mistakes = map[string]string{
 	"due before é": "1:12 no date", "priority is urgent": "1:13 highest", "sort by colour": "1:9 urgency", "group by tag": "1:10 tags",
 	"(done) AND (has id": "1:19 expected )", "(done) and (has id)": "1:2 no instruction", "(done) OR \\\n (nope)": "2:3 no instruction",
 	"path contains x": "1:1 includes", "path regex matches x": "1:20 slashes", "path regex matches /(/": "1:20 not valid",
-	"preset nope": "1:8 this_file", "path includes {{query.file.path}}": `1:15 "this"`, "x {{query.file.tags[0]}}": "1:3 JavaScript",
+	"```tasks\ndone\n```": "1:1 fence", "preset nope": "1:8 this_file", "path includes {{query.file.path}}": `1:15 "this"`, "x {{query.file.tags[0]}}": "1:3 JavaScript",
 }
 
 func TestMistakesHaveAPlace(t *testing.T) {
