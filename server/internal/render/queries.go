@@ -108,10 +108,17 @@ func (r *Renderer) search(ctx context.Context, source string) (string, error) {
 		for _, hit := range found.Hits {
 			lines = append(lines, "- [["+strings.TrimSuffix(hit.Path, format.Note)+"]]")
 			for _, match := range hit.Matches {
-				lines = append(lines, fmt.Sprintf("  - %s (%s:%d)", oneLine(match.Text, " "), hit.Path, match.Line))
+				place := fmt.Sprintf("%s:%d", hit.Path, match.Line)
+				if match.Page > 0 {
+					place = fmt.Sprintf("%s#page=%d", hit.Path, match.Page)
+				}
+				lines = append(lines, fmt.Sprintf("  - %s (%s)", oneLine(match.Text, " "), place))
 			}
 		}
 		return err
 	})
+	for _, warning := range r.view.Follow(found.Remarks) {
+		r.warn("a query block: %s", warning)
+	}
 	return cmp.Or(strings.Join(lines, "\n"), noResults) + r.remainder(len(found.Hits), found.Total), cmp.Or(ctx.Err(), err)
 }

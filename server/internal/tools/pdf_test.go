@@ -99,8 +99,13 @@ func TestSearchFindsAPDFOnceItIsReadAndNamesThePage(t *testing.T) {
 		v.Call("vault_context", `{"query":"how does mildew spread?"}`).Want("excerpts",
 			`[{"path":"Papers/Roses.pdf","page":3,"startLine":1,"endLine":3,"text":"Diseases\nMildew spreads in still air.\nPrune to let it move."}]`)
 
+		v.Call("note_create", vaulttest.Args{"path": "Q", "content": "```query\nmildew -file:Q\n```\n"})
+		if shown := v.Call("note_read", `{"path":"Q","render":true}`).Get("content"); !strings.Contains(shown, "(Papers/Roses.pdf#page=3)") {
+			t.Errorf("a query block shows %q", shown)
+		}
+
 		v.Call("file_move", `{"path":"Papers/Roses.pdf","to":"Moved.pdf"}`)
-		command.Call("vault_search", `{"query":"mildew"}`).Want("results.*.path", "Moved.pdf")
+		command.Call("vault_search", `{"query":"mildew -file:Q"}`).Want("results.*.path", "Moved.pdf")
 	})
 }
 

@@ -92,7 +92,7 @@ func (s *Set) Erase(ctx context.Context, gone map[string]string) error {
 // files lists the files of the index that wanted picks.
 func (s source) files(wanted func(index.Note) bool) (files []index.File) {
 	_ = s.scope.Read(func(v *index.View) error {
-		for id := range v.InOrder(index.Area{}) {
+		for id := range v.In(index.Area{}).All {
 			if note := v.Note(id); wanted(note) {
 				files = append(files, note.File())
 			}
