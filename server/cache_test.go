@@ -80,7 +80,7 @@ func TestAWarmStartSeesAnEditThatKeptSizeAndTime(t *testing.T) {
 func TestAWarmStartThroughTheCLITakesFewCalls(t *testing.T) {
 	t.Parallel()
 	files := vaulttest.Files{}
-	for _, name := range strings.Split("abcdef", "") {
+	for name := range strings.SplitSeq("abcdef", "") {
 		files[name+".md"] = "tea" + strings.Repeat(" ", 600_000) // a call reads about a megabyte
 	}
 	v := vaulttest.New(t, "cli", files)

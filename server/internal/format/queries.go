@@ -66,10 +66,7 @@ type Queries struct {
 // MayHold is a quick test of a note's text, or of a canvas's strings, that spares most of them a scan.
 func (q Queries) MayHold(text string) bool {
 	for _, fence := range []string{"`", "~~~"} {
-		for rest, found := text, true; ; {
-			if _, rest, found = strings.Cut(rest, fence); !found {
-				break
-			}
+		for _, rest, found := strings.Cut(text, fence); found; _, rest, found = strings.Cut(rest, fence) {
 			rest = strings.TrimLeft(rest, "`~ \t")
 			word := rest[:len(rest)-len(strings.TrimLeft(rest, "abcdefghijklmnopqrstuvwxyz"))]
 			inline := q.InlinePrefix != "" && strings.HasPrefix(rest, q.InlinePrefix)

@@ -97,8 +97,9 @@ func (t Templater) dateModule() object {
 	// Both take a format, a step, and a reference date with its format.
 	from := func(step func(time.Time, arguments) (time.Time, error)) function {
 		return func(args arguments) (value, error) {
-			date, ok := t.Now, true
+			date := t.Now
 			if reference := args.text(2, ""); reference != "" {
+				var ok bool
 				if date, ok = t.parse(reference, args.text(3, "")); !ok {
 					return nil, fmt.Errorf("%.60q is not a date in that format", reference)
 				}

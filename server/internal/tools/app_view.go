@@ -99,7 +99,7 @@ func locateSelection(ctx context.Context, c *Call, selection *store.Selection) *
 		lastLine := strings.LastIndexByte(strings.TrimSuffix(lines, "\n"), '\n') + 1
 		end = lastLine + utf16Offset(lines[lastLine:], selection.To.Ch)
 	}
-	if start > end || lines[start:end] != selection.Text && !(selection.Cut && strings.HasPrefix(lines[start:end], selection.Text)) {
+	if start > end || lines[start:end] != selection.Text && (!selection.Cut || !strings.HasPrefix(lines[start:end], selection.Text)) {
 		return nil
 	}
 	selection.Text, selection.Cut = lines[start:end], false

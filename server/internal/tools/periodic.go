@@ -76,23 +76,23 @@ func periodicNote(ctx context.Context, d *Draft, series periodic.Series, day tim
 	if err != nil {
 		return nil, err
 	}
-	shelf := series.Among(paths)
-	match := shelf.Find(day)
-	for _, warning := range describeMatch(shelf, match, expected) {
+	existing := series.Among(paths)
+	match := existing.Find(day)
+	for _, warning := range describeMatch(existing, match, expected) {
 		d.Warn("%s", warning)
 	}
 	if match.Exists {
 		return open(ctx, match.Path, vault.Note)
 	}
 	if series.Maker == periodic.Beta {
-		if err := warnOfClaims(ctx, d, shelf.Series, day); err != nil {
+		if err := warnOfClaims(ctx, d, existing.Series, day); err != nil {
 			return nil, err
 		}
 	}
 	if !series.Configured {
 		d.Warn("no plugin of this vault keeps %s notes, so this one has the default name and folder", series.Adjective())
 	}
-	return createPeriodic(ctx, d, shelf.Series, match.Path, day)
+	return createPeriodic(ctx, d, existing.Series, match.Path, day)
 }
 
 // warnOfClaims names the notes that the beta takes for a period's by a property.
@@ -107,21 +107,21 @@ func warnOfClaims(ctx context.Context, d *Draft, series periodic.Series, day tim
 }
 
 // describeMatch says where a note's name is not simply the one that the settings give.
-func describeMatch(shelf *periodic.Shelf, match periodic.Match, expected string) (warnings []string) {
+func describeMatch(existing *periodic.Existing, match periodic.Match, expected string) (warnings []string) {
 	const advice = "if Obsidian's language or week start is the cause, set locale in this server's settings"
 	switch {
 	case match.Exists:
 		warnings = append(warnings, fmt.Sprintf("the existing note %q was used, not %q; %s", match.Path, expected, advice))
 	case match.Path != expected:
 		warnings = append(warnings, fmt.Sprintf("the other %s notes are named as in the locale %s, so this one is %q, not %q; %s",
-			shelf.Adjective(), shelf.Locale.Name, match.Path, expected, advice))
+			existing.Adjective(), existing.Locale.Name, match.Path, expected, advice))
 	}
 	if len(match.Alike) > 0 {
 		remedy := advice
 		if path.Base(match.Alike[0]) == path.Base(match.Path) {
 			remedy = "if that is where these notes belong, name the folder in Obsidian's settings for them"
 		}
-		warnings = append(warnings, fmt.Sprintf("%s may be meant for the same %s as %q; %s", text.SomeQuoted(match.Alike), shelf.Period, match.Path, remedy))
+		warnings = append(warnings, fmt.Sprintf("%s may be meant for the same %s as %q; %s", text.SomeQuoted(match.Alike), existing.Period, match.Path, remedy))
 	}
 	return warnings
 }
@@ -169,9 +169,9 @@ func (p Periodic) read(ctx context.Context, c *Call, date string) (vault.Text, e
 		if listErr != nil {
 			return note, listErr
 		}
-		shelf := series.Among(paths)
-		match := shelf.Find(day)
-		warnings = append(describeMatch(shelf, match, expected), warnings...)
+		existing := series.Among(paths)
+		match := existing.Find(day)
+		warnings = append(describeMatch(existing, match, expected), warnings...)
 		if !match.Exists {
 			missing := fmt.Sprintf("there is no %s note %q; daily_open or daily_append creates it", series.Adjective(), match.Path)
 			return note, fault.NotFound.Errorf("%s", strings.Join(append([]string{missing}, warnings...), ". Also, "))

@@ -163,10 +163,10 @@ func (b *bench) underLoad(s *session, v *vault, words []word, at string) error {
 		return nil //nolint:nilerr // closing the session reports it
 	}
 	b.report.check(found.Total == 1, "the 16 MB note was not found %v after it was written", period)
-	ratio := float64(loaded.percentile(99)) / float64(idle.percentile(99))
+	ratio := float64(loaded.percentile99()) / float64(idle.percentile99())
 	b.report.add(row{
-		at + "search beside a slow query, writes and a new 16 MB note, 99th percentile", showTime(loaded.percentile(99)),
-		fmt.Sprintf("alone %s; %.1f× as long; slowest %s", showTime(idle.percentile(99)), ratio, showTime(slices.Max(loaded))),
+		at + "search beside a slow query, writes and a new 16 MB note, 99th percentile", showTime(loaded.percentile99()),
+		fmt.Sprintf("alone %s; %.1f× as long; slowest %s", showTime(idle.percentile99()), ratio, showTime(slices.Max(loaded))),
 		"Within 10×", metIf(ratio <= 10),
 	})
 	return nil

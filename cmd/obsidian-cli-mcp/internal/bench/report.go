@@ -19,8 +19,8 @@ func (t timings) median() time.Duration {
 	return (sorted[(len(t)-1)/2] + sorted[len(t)/2]) / 2
 }
 
-func (t timings) percentile(p int) time.Duration {
-	return slices.Sorted(slices.Values(t))[(len(t)-1)*p/100]
+func (t timings) percentile99() time.Duration {
+	return slices.Sorted(slices.Values(t))[(len(t)-1)*99/100]
 }
 
 func showTime(d time.Duration) string {

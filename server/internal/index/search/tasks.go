@@ -148,7 +148,7 @@ func describe(v *index.View, found []foundTask) (tasks []Task) {
 		line := lines[t.note][t.nth]
 		f := task.Read(line.Text, task.Either)
 		tasks = append(tasks, Task{
-			Path: n.Path(), Line: int(line.Line), Status: string(line.Status), Text: task.Listed(line.Text), Heading: line.Heading,
+			Path: n.Path(), Line: line.Line, Status: string(line.Status), Text: task.Listed(line.Text), Heading: line.Heading,
 			Due: f.Due, Scheduled: f.Scheduled, Start: f.Start, Created: f.Created, Done: f.Done, Cancelled: f.Cancelled,
 			Priority: f.Priority, Recurrence: f.Recurrence, Tags: markdown.TagsIn(line.Text),
 		})

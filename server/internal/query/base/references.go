@@ -52,10 +52,10 @@ func (r role) of(key string) role {
 		},
 		roleSortKey: {"property": roleColumn, "column": roleColumn},
 	}
-	switch {
-	case r == roleExpression:
+	switch r {
+	case roleExpression:
 		return r
-	case r == roleByColumn || r == roleCaption:
+	case roleByColumn, roleCaption:
 		return roleCaption
 	}
 	return roles[r][key]

@@ -154,7 +154,7 @@ func (f *referenceFinder) property(tokens tokenList, i int) {
 	case after.is("(") || after.is(":"):
 	case !before.is(".") && !t.names(notProperties...):
 		f.add(ref, t.start, t.end, spell("", "note"))
-	case before.is(".") && tokens.holdsProperties(i-2) && !(tokens[i-2].names("this") && t.names("file", "note", "formula")):
+	case before.is(".") && tokens.holdsProperties(i-2) && (!tokens[i-2].names("this") || !t.names("file", "note", "formula")):
 		f.add(ref, before.start, t.end, spell(".", ""))
 	}
 }

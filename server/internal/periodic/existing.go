@@ -11,8 +11,8 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
-// Shelf is a series among the notes that exist.
-type Shelf struct {
+// Existing is a series among the notes that exist.
+type Existing struct {
 	// Series has the locale that those notes are named in, if the settings did not say.
 	Series
 
@@ -24,8 +24,8 @@ type Shelf struct {
 }
 
 // Among looks the series up in the vault's paths.
-func (s Series) Among(paths []string) *Shelf {
-	shelf := &Shelf{
+func (s Series) Among(paths []string) *Existing {
+	existing := &Existing{
 		Series: s, given: s, rivals: s.inEveryLocale(),
 		byPath: map[string]string{}, byName: map[string][]string{}, byDigits: map[string][]string{},
 	}
@@ -36,14 +36,14 @@ func (s Series) Among(paths []string) *Shelf {
 		if !strings.HasSuffix(folded, ".md") || !text.InFolder(folded, folder) {
 			continue
 		}
-		shelf.byPath[folded] = file
-		shelf.byName[path.Base(folded)] = append(shelf.byName[path.Base(folded)], file)
+		existing.byPath[folded] = file
+		existing.byName[path.Base(folded)] = append(existing.byName[path.Base(folded)], file)
 		if number := digits(folded[len(folder):]); number != "" && strings.Count(file, "/") == depth {
-			shelf.byDigits[number], dated = append(shelf.byDigits[number], file), append(dated, file)
+			existing.byDigits[number], dated = append(existing.byDigits[number], file), append(dated, file)
 		}
 	}
-	shelf.learn(dated)
-	return shelf
+	existing.learn(dated)
+	return existing
 }
 
 // inEveryLocale returns the series in each locale, English first. A week start that a setting gave stays.
@@ -59,7 +59,7 @@ func (s Series) inEveryLocale() (rivals []Series) {
 }
 
 // learn takes the locale that accounts for most of a sample of the notes.
-func (s *Shelf) learn(dated []string) {
+func (s *Existing) learn(dated []string) {
 	const sampleSize = 64
 	var sample []string
 	for i := len(dated) - 1; i >= 0; i -= len(dated)/sampleSize + 1 {
@@ -89,7 +89,7 @@ func (s *Shelf) learn(dated []string) {
 	}
 }
 
-// Match is what a Shelf holds for one period.
+// Match is what exists for one period.
 type Match struct {
 	// Path is the note, or where to make it.
 	Path   string
@@ -99,7 +99,7 @@ type Match struct {
 }
 
 // Find returns the note of the period that holds day.
-func (s *Shelf) Find(day time.Time) Match {
+func (s *Existing) Find(day time.Time) Match {
 	wanted := s.Path(day)
 	spellings := []string{s.given.Path(day), wanted}
 	for other, next := s.First(day), s.Next(day); other.Before(next); other = other.AddDate(0, 0, 1) {
@@ -124,7 +124,7 @@ func (s *Shelf) Find(day time.Time) Match {
 
 // inOtherLanguages is sure of a note only if no language reads its name as
 // another period's: "listopad" is November in one and may be October in the next.
-func (s *Shelf) inOtherLanguages(day time.Time) (sure, unsure []string) {
+func (s *Existing) inOtherLanguages(day time.Time) (sure, unsure []string) {
 	if !moment.HasWords(s.Format) || len(s.byPath) == 0 {
 		return nil, nil
 	}
@@ -146,7 +146,7 @@ func (s *Shelf) inOtherLanguages(day time.Time) (sure, unsure []string) {
 }
 
 // movedElsewhere returns the notes, at any depth, that have the right name, if a name alone tells the period.
-func (s *Shelf) movedElsewhere(day time.Time) []string {
+func (s *Existing) movedElsewhere(day time.Time) []string {
 	name := func(day time.Time) string { return text.Fold(path.Base(s.Path(day))) }
 	if !s.tellsApart(day, name) {
 		return nil
@@ -156,13 +156,13 @@ func (s *Shelf) movedElsewhere(day time.Time) []string {
 
 // followsMoves reports whether such notes are surely the series' own. The plugins
 // take them so, but where the folder is the root they may be anything.
-func (s *Shelf) followsMoves(moved []string, wanted string) bool {
+func (s *Existing) followsMoves(moved []string, wanted string) bool {
 	sameDepth := len(moved) > 0 && strings.Count(moved[0], "/") == strings.Count(wanted, "/")
 	return s.Folder != "" && (s.Maker != Core || sameDepth)
 }
 
 // withSameDigits finds a note in a language that we lack, or from before the format was changed.
-func (s *Shelf) withSameDigits(day time.Time) (alike []string) {
+func (s *Existing) withSameDigits(day time.Time) (alike []string) {
 	number := func(day time.Time) string { return digits(strings.TrimPrefix(s.Path(day), s.prefix())) }
 	if (moment.HasWords(s.Format) || s.Folder != "") && s.tellsApart(day, number) {
 		alike = s.byDigits[number(day)]
@@ -174,7 +174,7 @@ func (s *Shelf) withSameDigits(day time.Time) (alike []string) {
 }
 
 // tellsApart reports whether a key differs between day's period and those that a format may confuse with it.
-func (s *Shelf) tellsApart(day time.Time, key func(time.Time) string) bool {
+func (s *Existing) tellsApart(day time.Time, key func(time.Time) string) bool {
 	const calendarCycle = 28 // years
 	others := []time.Time{s.Next(day), day.AddDate(calendarCycle, 0, 0)}
 	if s.Period == moment.Day {
@@ -185,7 +185,7 @@ func (s *Shelf) tellsApart(day time.Time, key func(time.Time) string) bool {
 
 // Between returns the notes that exist for the periods from one day's to another's,
 // in order, and those that are only alike for a period that has none.
-func (s *Shelf) Between(from, until time.Time) (notes, alike []string) {
+func (s *Existing) Between(from, until time.Time) (notes, alike []string) {
 	end := s.Locale.EndOf(until, moment.Day)
 	for day := from; !day.After(end); day = s.Next(day) {
 		match := s.Find(day)
