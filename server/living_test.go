@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -19,18 +18,15 @@ import (
 // besideTheApp runs test under both backends that use the app.
 func besideTheApp(t *testing.T, files vaulttest.Files, test func(*testing.T, *vaulttest.Vault), options ...vaulttest.Option) {
 	t.Helper()
-	// Many of these wait out a timeout, so more run at once than t.Parallel allows.
-	var backends sync.WaitGroup
+	var backends apptest.Group
 	defer backends.Wait()
 	for _, backend := range []string{"auto", "cli"} {
-		backends.Go(func() {
-			t.Run(backend, func(t *testing.T) { test(t, vaulttest.New(t, backend, files, options...)) })
-		})
+		backends.Run(t, backend, func(t *testing.T) { test(t, vaulttest.New(t, backend, files, options...)) })
 	}
 }
 
 // impatient sets a timeout that a test can wait out, and that a busy machine still meets.
-func impatient(config *server.Config) { config.Obsidian.Timeout = 2 * time.Second }
+func impatient(config *server.Config) { config.Obsidian.Timeout = apptest.Brief }
 
 func touched(times int, body string) string {
 	return fmt.Sprintf("---\ntouched: %d\n---\n%s", times, body)

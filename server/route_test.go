@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -245,7 +244,7 @@ func TestAutoLeavesOtherVaultsAlone(t *testing.T) {
 func TestFaultsThroughTheTools(t *testing.T) {
 	t.Parallel()
 	// The cases mostly wait, so more run at once than t.Parallel allows.
-	var cases sync.WaitGroup
+	var cases apptest.Group
 	defer cases.Wait()
 	for _, backend := range []string{"auto", "cli"} {
 		for _, c := range []struct {
@@ -262,31 +261,29 @@ func TestFaultsThroughTheTools(t *testing.T) {
 			{apptest.Fault{Kind: apptest.QuitBefore, Writes: true}, "outcome_unknown"},
 			{apptest.Fault{Kind: apptest.QuitAfter, Writes: true}, "outcome_unknown"},
 		} {
-			cases.Go(func() {
-				t.Run(fmt.Sprint(backend, " ", c.fault), func(t *testing.T) {
-					d, want := newDesk(t).serve(backend, 2*time.Second), plan
-					d.obsidian.Inject(c.fault)
-					switch {
-					case c.code == "":
-						d.appendsVia("cli", "first")
-						want += "first\n"
-					case backend == "auto" && c.fault.Kind == apptest.Hang:
-						d.appendsVia("files", "first")
-						want += "first\n"
-					default:
-						d.fails(c.code, "note_append", line("first"))
-					}
-					if writes := len(d.obsidian.Writes()); writes > 1 {
-						t.Errorf("the write was issued %d times", writes)
-					}
-					if c.code == "outcome_unknown" {
-						d.obsidian.Launch() // and recovery rolls the change back
-					}
-					d.obsidian.Heal()
-					d.awaitApp()
-					d.appendsVia("cli", "second")
-					d.holds("Plan.md", want+"second\n")
-				})
+			cases.Run(t, fmt.Sprint(backend, " ", c.fault), func(t *testing.T) {
+				d, want := newDesk(t).serve(backend, apptest.Brief), plan
+				d.obsidian.Inject(c.fault)
+				switch {
+				case c.code == "":
+					d.appendsVia("cli", "first")
+					want += "first\n"
+				case backend == "auto" && c.fault.Kind == apptest.Hang:
+					d.appendsVia("files", "first")
+					want += "first\n"
+				default:
+					d.fails(c.code, "note_append", line("first"))
+				}
+				if writes := len(d.obsidian.Writes()); writes > 1 {
+					t.Errorf("the write was issued %d times", writes)
+				}
+				if c.code == "outcome_unknown" {
+					d.obsidian.Launch() // and recovery rolls the change back
+				}
+				d.obsidian.Heal()
+				d.awaitApp()
+				d.appendsVia("cli", "second")
+				d.holds("Plan.md", want+"second\n")
 			})
 		}
 	}

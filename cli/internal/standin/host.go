@@ -12,6 +12,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -55,7 +56,9 @@ func (w *window) host(root string) map[string]any {
 		"mkdir":  func(name string) { w.change("mkdir", name, func() error { return os.MkdirAll(name, 0o755) }) },
 		"remove": func(name string) { w.change("unlink", name, func() error { return os.Remove(name) }) },
 		"chmod":  func(name string, mode uint32) { w.check(os.Chmod(name, fs.FileMode(mode).Perm()), "chmod", name) },
-		"rename": func(from, to string) { w.change("rename", from, func() error { return os.Rename(from, to) }) },
+		"rename": func(from, to string) { w.change("rename", from, func() error { return rename(from, to) }) },
+
+		"identity": identity,
 
 		"encode": w.encode,
 		"decode": decode,
@@ -181,4 +184,25 @@ func (w *window) check(err error, call, name string) {
 		err = errno
 	}
 	w.throw("%s: %v, %s '%s'", code, err, call, name)
+}
+
+// identity stands in for an inode's number: it is the same for every spelling that the disk takes.
+func identity(name string) string {
+	file, _ := os.Lstat(name) // nil is the same as no file
+	siblings, _ := os.ReadDir(filepath.Dir(name))
+	for _, sibling := range siblings {
+		spelt := filepath.Join(filepath.Dir(name), sibling.Name())
+		if other, err := os.Lstat(spelt); err == nil && os.SameFile(file, other) {
+			return spelt
+		}
+	}
+	return name
+}
+
+// rename also changes a name's case under Wine, as Windows does by itself.
+func rename(from, to string) error {
+	if runtime.GOOS != "windows" || !strings.EqualFold(from, to) {
+		return os.Rename(from, to)
+	}
+	return errors.Join(os.Rename(from, to+"~"), os.Rename(to+"~", to))
 }

@@ -17,12 +17,13 @@ class Buffer extends Uint8Array {
 
 class Stats {
   constructor(place, [mode, size, time]) {
-    this.ino = place;
+    this.place = place;
     this.mode = mode;
     this.size = size;
     this.mtimeMs = this.ctimeMs = this.atimeMs = time;
     this.birthtimeMs = 0;
   }
+  get ino() { return host.identity(this.place); }
   isFile() { return (this.mode & 0o170000) == 0o100000; }
   isDirectory() { return (this.mode & 0o170000) == 0o040000; }
 }

@@ -49,10 +49,14 @@ func TestAutocommitTakesOnlyTheFilesOfAChange(t *testing.T) {
 		wantCommit("note_append", `{"path":"n","content":"x","dryRun":true}`, renamed)
 		wantCommit("batch_apply", batchOf(`note_create {"path":"ignored"}`, `note_create {"path":"z"}`), `batch_apply: "z.md" A z.md`)
 		wantCommit("note_delete", `{"path":"z"}`, `note_delete: "z.md" D z.md`)
-		if runtime.GOOS == "linux" { // elsewhere git ignores case, and * is no name
+		if runtime.GOOS != "windows" { // where * is no name
 			wantCommit("note_create", `{"path":"*"}`, `note_create: "*.md" A *.md`)
-			wantCommit("file_rename", `{"path":"p","name":"P"}`, `file_rename: "P/x.md" and 1 more A P/x.md D p/x.md`)
 		}
+		subject := `file_rename: "P/x.md" and 1 more`
+		if git("config", "--default=false", "core.ignoreCase") == "true" {
+			subject = `file_rename: "P/x.md"` // the two names are one file
+		}
+		wantCommit("file_rename", `{"path":"p","name":"P"}`, subject+" A P/x.md D p/x.md")
 		if got := git("status", "--porcelain"); got != "M edited.md M staged.md ?? .trash/" {
 			t.Fatalf("git status is %q", got)
 		}

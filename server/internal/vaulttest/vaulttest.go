@@ -60,7 +60,7 @@ func Main(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(home)
-	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CONFIG_HOME", "XDG_STATE_HOME"} {
+	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "XDG_CONFIG_HOME", "XDG_STATE_HOME"} {
 		if err := os.Setenv(name, home); err != nil {
 			panic(err)
 		}

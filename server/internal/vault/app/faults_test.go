@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -16,17 +15,14 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store/storetest"
 )
 
-// brief is a timeout that tests can wait out, and that a busy machine still meets.
-const brief = 2 * time.Second
-
-// A group runs subtests that mostly wait, more at once than t.Parallel allows.
+// A group gives each of its subtests a rig with a timeout that can be waited out.
 type group struct {
 	t *testing.T
-	sync.WaitGroup
+	apptest.Group
 }
 
 func (g *group) run(name string, test func(r *rig)) {
-	g.Go(func() { g.t.Run(name, func(t *testing.T) { test(newRig(t, brief, "a.md", "old")) }) })
+	g.Run(g.t, name, func(t *testing.T) { test(newRig(t, apptest.Brief, "a.md", "old")) })
 }
 
 const untouched = "a.md=old"

@@ -75,7 +75,7 @@ func install(t testing.TB) *App {
 func (a *App) Env() []string {
 	env := []string{"HOME=" + a.Home, "XDG_CONFIG_HOME=", "XDG_RUNTIME_DIR=" + a.Home, "PATH=" + a.Home + string(os.PathListSeparator) + os.Getenv("PATH")}
 	if runtime.GOOS == "windows" {
-		env = append(env, "APPDATA="+filepath.Join(a.Home, "AppData", "Roaming"))
+		env = append(env, "USERPROFILE="+a.Home, "APPDATA="+filepath.Join(a.Home, "AppData", "Roaming"))
 	}
 	return env
 }
