@@ -4,7 +4,7 @@
 //
 // Series.Path is where the settings put a note. That can be wrong, since the
 // app's language is stored outside the vault and people move old notes about.
-// So before a note is made, a Existing looks among the files for one under another
+// So before a note is made, Existing looks among the files for one under another
 // spelling, and learns the language from the notes that are there.
 package periodic
 
