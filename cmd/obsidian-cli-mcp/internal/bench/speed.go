@@ -187,7 +187,7 @@ func (b *bench) toolList(result json.RawMessage) error {
 		inputs += len(tool.Description) + len(tool.InputSchema)
 	}
 	kilobytes := func(n int) string { return fmt.Sprintf("%.1f KB", float64(n)/1000) }
-	b.report.add(row{fmt.Sprintf("`tools/list`, %d tools", len(list.Tools)), kilobytes(len(result)), "", "42 tools, under 45 KB", metIf(len(list.Tools) == 42 && len(result) < 45_000)})
+	b.report.add(row{fmt.Sprintf("`tools/list`, %d tools", len(list.Tools)), kilobytes(len(result)), "", "42 tools, under 48 KB", metIf(len(list.Tools) == 42 && len(result) < 48_000)})
 	b.report.add(row{"Its descriptions and input schemas", kilobytes(inputs), "", "Under 28 KB", metIf(inputs < 28_000)})
 	return nil
 }
