@@ -53,10 +53,10 @@ func (r *run) bestFor(s Search, within, full postings.Set) findings {
 	if found.notes.Count() == 0 && s.Mode == Best {
 		r.anyTrace(&found, words, within)
 	}
-	if found.lead == nil {
-		found.lead = r.ordered(found, index.ByRelevance, reread)
+	if found.topHits == nil {
+		found.topHits = r.ordered(found, index.ByRelevance, reread)
 	}
-	found.Partial = len(found.lead) > 0 && !full.Has(found.lead[0].note.ID()) && r.lacksWord(found.lead[0].note, words)
+	found.Partial = len(found.topHits) > 0 && !full.Has(found.topHits[0].note.ID()) && r.lacksWord(found.topHits[0].note, words)
 	return found
 }
 

@@ -17,24 +17,24 @@ type Meaning func(index.Note) (similarity float32, offset int, ok bool)
 // common scale, so each note gets the reciprocals of its two ranks.
 func (r *run) fuse(found *findings, meaning Meaning, within postings.Set) {
 	const depth, damping = 100, 60
-	lead := r.ordered(*found, index.ByRelevance, depth)
-	for i := range lead {
-		lead[i].score = 1 / float32(damping+i+1)
+	topHits := r.ordered(*found, index.ByRelevance, depth)
+	for i := range topHits {
+		topHits[i].score = 1 / float32(damping+i+1)
 	}
 	var nearest []ranked
 	nearest, found.Unembedded = r.nearest(meaning, within)
 	for i, near := range nearest {
-		at := slices.IndexFunc(lead, func(hit ranked) bool { return hit.note == near.note })
+		at := slices.IndexFunc(topHits, func(hit ranked) bool { return hit.note == near.note })
 		if at < 0 {
-			at, lead = len(lead), append(lead, ranked{note: near.note})
+			at, topHits = len(topHits), append(topHits, ranked{note: near.note})
 			found.notes.Add(near.note.ID())
 		}
-		lead[at].score += 1 / float32(damping+i+1)
-		lead[at].near = near.near
+		topHits[at].score += 1 / float32(damping+i+1)
+		topHits[at].near = near.near
 	}
 	// Of two that tie, the one with the words comes first.
-	slices.SortStableFunc(lead, func(a, b ranked) int { return cmp.Compare(b.score, a.score) })
-	found.lead = lead
+	slices.SortStableFunc(topHits, func(a, b ranked) int { return cmp.Compare(b.score, a.score) })
+	found.topHits = topHits
 }
 
 // nearest returns the notes that stand out by their meaning. Every note is somewhat

@@ -97,8 +97,8 @@ type findings struct {
 	notes postings.Set
 	query *node
 	rank  ranking
-	// lead, if set, is the start of their order by relevance.
-	lead []ranked
+	// topHits, if set, is the start of their order by relevance.
+	topHits []ranked
 	Remarks
 }
 
@@ -145,14 +145,14 @@ func (r *run) ordered(found findings, order index.Order, count int) []ranked {
 	switch {
 	case order == index.ByModified || order == index.ByPath:
 		return r.best(found.notes, ranking{}, order, count)
-	case found.lead != nil && count <= len(found.lead):
-		return found.lead
-	case found.lead != nil:
+	case found.topHits != nil && count <= len(found.topHits):
+		return found.topHits
+	case found.topHits != nil:
 		rest := found.notes.Clone()
-		for _, hit := range found.lead {
+		for _, hit := range found.topHits {
 			rest.Remove(hit.note.ID())
 		}
-		return slices.Concat(found.lead, r.best(rest, found.rank, index.ByRelevance, count-len(found.lead)))
+		return slices.Concat(found.topHits, r.best(rest, found.rank, index.ByRelevance, count-len(found.topHits)))
 	case len(found.rank.terms) < 2:
 		return r.best(found.notes, found.rank, index.ByRelevance, count)
 	}

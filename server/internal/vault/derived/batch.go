@@ -33,9 +33,9 @@ type batch struct {
 	known   map[key]embeddings.Vector // nil for those that are wanted
 }
 
-// load takes a file's vectors from the shelf, if they are there.
+// load takes a file's vectors from the archive, if they are there.
 func (b *batch) load(t fileText) bool {
-	found := passages(b.shelf.get(t.file.Path, t.hash))
+	found := passages(b.archive.get(t.file.Path, t.hash))
 	if found == nil {
 		if found = b.listed().withContent(t.hash); found != nil {
 			b.listed().put(t.file.Path, t.hash, found)

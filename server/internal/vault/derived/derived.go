@@ -3,7 +3,7 @@
 //
 // Each has a job that compares the index with what it has, and works off the
 // difference. Nothing polls: a query that finds something missing wakes the job,
-// answers from what there is, and says how much is not. Results lie on a shelf
+// answers from what there is, and says how much is not. Results lie in an archive
 // in the cache folder by content hash, so no other start, process or name of the
 // same bytes pays again.
 //
@@ -102,11 +102,11 @@ func (s source) files(wanted func(index.Note) bool) (files []index.File) {
 	return files
 }
 
-// prune clears a shelf of the files that have left the vault, unless the job was
+// prune clears an archive of the files that have left the vault, unless the job was
 // stopped early: it may not yet have claimed a renamed file's entry.
-func (s source) prune(ctx context.Context, shelf *shelf) {
+func (s source) prune(ctx context.Context, archive *archive) {
 	if ctx.Err() != nil {
 		return
 	}
-	shelf.prune(func() []index.File { return s.files(func(index.Note) bool { return true }) })
+	archive.prune(func() []index.File { return s.files(func(index.Note) bool { return true }) })
 }

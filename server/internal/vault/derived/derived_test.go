@@ -16,7 +16,7 @@ import (
 
 func TestADamagedEntryIsNoEntry(t *testing.T) {
 	t.Parallel()
-	s := newShelf(t.TempDir(), "kind")
+	s := newArchive(t.TempDir(), "kind")
 	s.list().put("A.pdf", "one", []byte("text"))
 	file := filepath.Join(s.dir, entryName("A.pdf", "one"))
 	whole, err := os.ReadFile(file)
@@ -37,7 +37,7 @@ func TestADamagedEntryIsNoEntry(t *testing.T) {
 func TestErasingReachesEveryCacheVersionAndNameAndWorkInProgress(t *testing.T) {
 	t.Parallel()
 	caches := t.TempDir()
-	ours, theirs := newShelf(filepath.Join(caches, "a"), "pdf"), newShelf(filepath.Join(caches, "b"), "vectors")
+	ours, theirs := newArchive(filepath.Join(caches, "a"), "pdf"), newArchive(filepath.Join(caches, "b"), "vectors")
 	ours.list().put("Secret.md", "older", []byte("x"))
 	ours.list().put("Kept.md", "other", []byte("x"))
 	theirs.list().put("Before renaming.md", "latest", []byte("x"))
@@ -54,9 +54,9 @@ func TestErasingReachesEveryCacheVersionAndNameAndWorkInProgress(t *testing.T) {
 	}
 }
 
-func TestAShelfKeepsOneVersionOfEachFileThatIsThere(t *testing.T) {
+func TestAArchiveKeepsOneVersionOfEachFileThatIsThere(t *testing.T) {
 	t.Parallel()
-	s := newShelf(t.TempDir(), "kind")
+	s := newArchive(t.TempDir(), "kind")
 	for _, entry := range [][2]string{{"A", "1"}, {"A", "2"}, {"Gone", "3"}} {
 		s.list().put(entry[0], entry[1], []byte("x"))
 	}

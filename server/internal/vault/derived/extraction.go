@@ -8,7 +8,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/pdf"
 )
 
-// An entry on the shelf of PDFs is a pdf.Text, which holds neither mark, or:
+// An entry in the archive of PDFs is a pdf.Text, which holds neither mark, or:
 const (
 	problemMark = "\x00" // followed by a pdf.Problem
 	slowMark    = "\x01" // alone, for a file that overran its first try
@@ -57,7 +57,7 @@ func (p *PDFs) extract(reader *pdf.Reader, path, hash string, file []byte) *extr
 	go func() {
 		defer close(e.done)
 		defer cancel()
-		entry, kept, err := p.shelved(ctx, reader, path, hash, file)
+		entry, kept, err := p.archived(ctx, reader, path, hash, file)
 		if e.err = err; err == nil {
 			e.text, e.err = readEntry(entry)
 		}
@@ -80,14 +80,14 @@ func (e *extraction) wait(ctx context.Context) (pdf.Text, error) {
 	}
 }
 
-// shelved takes a file's entry from the shelf, or else makes it, and reports whether the shelf now has it.
-func (p *PDFs) shelved(ctx context.Context, reader *pdf.Reader, path, hash string, file []byte) (entry []byte, kept bool, err error) {
+// archived takes a file's entry from the archive, or else makes it, and reports whether the archive now has it.
+func (p *PDFs) archived(ctx context.Context, reader *pdf.Reader, path, hash string, file []byte) (entry []byte, kept bool, err error) {
 	answers := func(entry []byte) bool { return entry != nil && (reader != p.patient || string(entry) != slowMark) }
-	if entry = p.shelf.get(path, hash); answers(entry) {
+	if entry = p.archive.get(path, hash); answers(entry) {
 		return entry, true, nil
 	}
-	shelf := p.shelf.list()
-	if entry = shelf.withContent(hash); !answers(entry) {
+	archive := p.archive.list()
+	if entry = archive.withContent(hash); !answers(entry) {
 		text, err := reader.Text(ctx, file)
 		switch problem, lasting := errors.AsType[pdf.Problem](err); {
 		case lasting:
@@ -100,5 +100,5 @@ func (p *PDFs) shelved(ctx context.Context, reader *pdf.Reader, path, hash strin
 			entry = []byte(text)
 		}
 	}
-	return entry, shelf.put(path, hash, entry), nil
+	return entry, archive.put(path, hash, entry), nil
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/embeddings"
 )
 
-// passages are the vectors of one text, the same in memory and on the shelf: the
+// passages are the vectors of one text, the same in memory and in the archive: the
 // size of a record, and then a record for each passage, which is its offset in
 // the text, its key and its vector.
 type passages []byte

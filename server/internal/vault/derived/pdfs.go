@@ -29,8 +29,8 @@ type PDFs struct {
 	job
 	slowJob job
 	source
-	store store.Store
-	shelf *shelf
+	store   store.Store
+	archive *archive
 	// Callers have a worker of their own, so that none waits behind the job's queue.
 	background, foreground, patient *pdf.Reader
 	supplied                        func()
@@ -39,14 +39,14 @@ type PDFs struct {
 	failures map[index.File]time.Time
 	slow     map[index.File]bool // those that are left to slowJob
 	running  map[attempt]*extraction
-	last     *extraction // a caller's that the shelf did not keep, for its next page of text
+	last     *extraction // a caller's that the archive did not keep, for its next page of text
 }
 
 func newPDFs(from source, worker pdf.Worker, reader store.Store, cacheDir string) *PDFs {
 	hurried := worker
 	hurried.Limit = firstTry
 	p := &PDFs{
-		source: from, store: reader, shelf: newShelf(cacheDir, "pdf1"), supplied: func() {},
+		source: from, store: reader, archive: newArchive(cacheDir, "pdf1"), supplied: func() {},
 		background: pdf.NewReader(hurried), foreground: pdf.NewReader(hurried), patient: pdf.NewReader(worker),
 		failures: map[index.File]time.Time{}, slow: map[index.File]bool{}, running: map[attempt]*extraction{},
 	}
@@ -73,13 +73,13 @@ func (p *PDFs) Draw(ctx context.Context, file []byte, page, maxBytes int) (image
 
 // Recall supplies those of the files that have been read before, and reports whether there were any.
 func (p *PDFs) Recall(ctx context.Context, files []index.File) (recalled bool) {
-	shelf := p.shelf.list()
+	archive := p.archive.list()
 	for _, file := range files {
-		if entry := shelf.earlier(file.Path); entry == nil || string(entry) == slowMark {
+		if entry := archive.earlier(file.Path); entry == nil || string(entry) == slowMark {
 			continue
 		}
 		if data, err := p.bytesOf(ctx, file); err == nil {
-			if entry := shelf.get(file.Path, store.Hash(data)); entry != nil {
+			if entry := archive.get(file.Path, store.Hash(data)); entry != nil {
 				text, err := readEntry(entry)
 				recalled = p.supply(file, text, err) == nil || recalled
 			}
@@ -104,7 +104,7 @@ func (p *PDFs) readAll(ctx context.Context) {
 	for _, file := range p.unread(ctx, false) {
 		p.read(ctx, p.background, file)
 	}
-	p.prune(ctx, p.shelf)
+	p.prune(ctx, p.archive)
 }
 
 func (p *PDFs) readSlow(ctx context.Context) {

@@ -58,7 +58,7 @@ func TestASlowFileHoldsUpNoOther(t *testing.T) {
 	t.Parallel()
 	endless := pdftest.Endless()
 	p := pdfsOf(t, map[string]string{"Endless.pdf": endless, "Larger.pdf": pdftest.Make(make([]string, 20)...)})
-	p.shelf.list().put("Endless.pdf", store.Hash([]byte(endless)), []byte(slowMark))
+	p.archive.list().put("Endless.pdf", store.Hash([]byte(endless)), []byte(slowMark))
 	p.Wake()
 	p.Wait(t.Context())
 	other := []byte(pdftest.Make("other"))

@@ -16,8 +16,8 @@ import (
 type Vectors struct {
 	job
 	source
-	client *embeddings.Client
-	shelf  *shelf
+	client  *embeddings.Client
+	archive *archive
 	// size is that of the endpoint's latest vectors. A model may be swapped under its name.
 	size      atomic.Int64
 	byPath    sync.Map // of *embedded
@@ -34,7 +34,7 @@ type embedded struct {
 }
 
 func newVectors(from source, client *embeddings.Client, cacheDir string) *Vectors {
-	v := &Vectors{source: from, client: client, shelf: newShelf(cacheDir, "vectors1."+pathKey(client.Model()))}
+	v := &Vectors{source: from, client: client, archive: newArchive(cacheDir, "vectors1."+pathKey(client.Model()))}
 	v.job = job{pass: v.embedAll, logger: from.logger}
 	return v
 }
@@ -57,21 +57,21 @@ func (v *Vectors) of(note index.Note, size int) *embedded {
 
 func (v *Vectors) embedAll(ctx context.Context) {
 	missing := v.files(func(n index.Note) bool { return n.Searched() && v.of(n, int(v.size.Load())) == nil })
-	b := batch{Vectors: v, listed: sync.OnceValue(v.shelf.list), known: map[key]embeddings.Vector{}}
-	// All that the shelf has comes first, whatever state the endpoint is in.
-	var unshelved []index.File
+	b := batch{Vectors: v, listed: sync.OnceValue(v.archive.list), known: map[key]embeddings.Vector{}}
+	// All that the archive has comes first, whatever state the endpoint is in.
+	var fresh []index.File
 	for _, file := range missing {
 		if text, present := v.textOf(file); present && ctx.Err() == nil && !b.load(text) {
-			unshelved = append(unshelved, file)
+			fresh = append(fresh, file)
 		}
 	}
-	err := b.embed(ctx, unshelved)
+	err := b.embed(ctx, fresh)
 	if failure, failed := errors.AsType[*embeddings.Failure](err); failed && !v.failing && ctx.Err() == nil {
 		v.source.logger.Warn("notes cannot be embedded for now; run doctor", "error", failure)
 	}
 	v.failing = err != nil
 	if gone := v.forgetGone(); err == nil && (gone || !v.pruned) {
-		v.prune(ctx, v.shelf)
+		v.prune(ctx, v.archive)
 		v.pruned = true
 	}
 }

@@ -23,17 +23,17 @@ const (
 	strayAge = 24 * time.Hour
 )
 
-// shelf is a folder of things derived from files, all of one kind and version.
+// archive is a folder of things derived from files, all of one kind and version.
 // An entry is named PATH-CONTENT by two hashes: it is found by either, and a
 // hard delete can erase it whichever of the two has changed. It ends in a
 // checksum. Any failure to read or write only means deriving it again.
-type shelf struct{ dir string } // "" keeps nothing
+type archive struct{ dir string } // "" keeps nothing
 
-func newShelf(cacheDir, kind string) *shelf {
+func newArchive(cacheDir, kind string) *archive {
 	if cacheDir == "" {
-		return &shelf{}
+		return &archive{}
 	}
-	return &shelf{filepath.Join(cacheDir, derivedFolder, kind)}
+	return &archive{filepath.Join(cacheDir, derivedFolder, kind)}
 }
 
 const keyLength = 32
@@ -50,13 +50,13 @@ func pathKeys(files []index.File) map[string]bool {
 
 func entryName(path, hash string) string { return pathKey(path) + "-" + hash }
 
-// listing is a shelf's entries at one moment.
+// listing is an archive's entries at one moment.
 type listing struct {
-	*shelf
+	*archive
 	byPath, byContent map[string]string
 }
 
-func (s *shelf) list() listing {
+func (s *archive) list() listing {
 	l := listing{s, map[string]string{}, map[string]string{}}
 	entries, _ := os.ReadDir(s.dir)
 	for _, entry := range entries {
@@ -68,7 +68,7 @@ func (s *shelf) list() listing {
 }
 
 // get returns what was derived from these bytes at this path, or nil.
-func (s *shelf) get(path, hash string) []byte { return s.read(entryName(path, hash)) }
+func (s *archive) get(path, hash string) []byte { return s.read(entryName(path, hash)) }
 
 // withContent returns what was derived from these bytes at any path, or nil.
 func (l listing) withContent(hash string) []byte { return l.read(l.byContent[hash]) }
@@ -76,7 +76,7 @@ func (l listing) withContent(hash string) []byte { return l.read(l.byContent[has
 // earlier returns what was derived from any version of the file at a path, or nil.
 func (l listing) earlier(path string) []byte { return l.read(l.byPath[pathKey(path)]) }
 
-func (s *shelf) read(name string) []byte {
+func (s *archive) read(name string) []byte {
 	if s.dir == "" || name == "" {
 		return nil
 	}
@@ -120,7 +120,7 @@ func (l listing) put(path, hash string, data []byte) (kept bool) {
 }
 
 // prune removes the entries of paths that are not among the vault's files.
-func (s *shelf) prune(files func() []index.File) {
+func (s *archive) prune(files func() []index.File) {
 	entries, _ := os.ReadDir(s.dir)
 	if len(entries) == 0 {
 		return
@@ -146,7 +146,7 @@ func isStray(entry fs.DirEntry) bool {
 	return err == nil && time.Since(info.ModTime()) > strayAge
 }
 
-// erase clears every shelf, of every cache in a vault's folder of caches, of the
+// erase clears every archive, of every cache in a vault's folder of caches, of the
 // files that are gone: their hashes by path. It first leaves marks, which put looks for last.
 //
 // What was derived under an earlier name, from an earlier text or from a PDF's text, has neither
