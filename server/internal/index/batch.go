@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
@@ -13,7 +14,7 @@ import (
 // of which builds a segment of its own. A large batch shows in part before Commit.
 type Batch struct {
 	ix        *Index
-	spills    bool
+	expected  int64
 	amends    bool
 	published atomic.Bool
 
@@ -31,13 +32,15 @@ func (ix *Index) Amendment() *Batch { return &Batch{ix: ix, amends: true} }
 
 // Expect says, before any Put, how many bytes are to come. A batch too large to
 // keep in memory then writes its segments to the cache as it goes.
-func (b *Batch) Expect(bytes int64) { b.spills = b.ix.cache != nil && bytes > spillBytes }
+func (b *Batch) Expect(bytes int64) { b.expected = bytes }
 
-const spillBytes = 8 << 20
+const spillBytes, hugeBytes = 8 << 20, 64 << 20
+
+func (b *Batch) spills() bool { return b.ix.cache != nil && b.expected > spillBytes }
 
 // segmentWeight bounds the memory of each builder. Fewer segments are quicker to make and to search.
 func (b *Batch) segmentWeight() int {
-	if b.spills {
+	if b.spills() {
 		return 6 << 20
 	}
 	return 32 << 20
@@ -73,7 +76,7 @@ func (b *Batch) add(f File, content format.Content, problem string, marks flags)
 	builder := b.takeBuilder()
 	if builder.add(note, &p.words); builder.full(b.segmentWeight()) {
 		sealed := builder.seal()
-		if b.publish(nil, sealed); b.spills {
+		if b.publish(nil, sealed); b.spills() {
 			b.ix.spill(sealed)
 		}
 	}
@@ -108,7 +111,12 @@ func (b *Batch) Commit() {
 	} else if !b.published.Load() {
 		return
 	}
-	b.ix.changed()
+	if b.ix.changed(); b.spills() {
+		b.ix.schedule(settleDelay)
+	}
+	if b.expected > hugeBytes {
+		debug.FreeOSMemory() // the builders', before the query that has waited maps the new files
+	}
 }
 
 func (b *Batch) publish(removed []string, segments ...*segment) {

@@ -112,6 +112,15 @@ func (m *machine) onDisk(text string) bool {
 	})
 }
 
+func (s *snapshot) heapWeight() (weight int) {
+	for _, p := range s.parts {
+		if p.file == nil {
+			weight += p.weight
+		}
+	}
+	return weight
+}
+
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -372,4 +381,24 @@ func TestAHugeBatchSpillsAsItGoes(t *testing.T) {
 	sweep.Finish()
 	ix.Close()
 	equal(t, "files read by the next", m.sweep(m.start()), 0)
+}
+
+func TestNoMergeTakesMoreThanItsShare(t *testing.T) {
+	const mb = 1 << 20
+	weighing := func(live, dead int) part {
+		s := &segment{paths: []string{"live", "dead"}, records: []record{{textBytes: uint32(live * mb)}, {textBytes: uint32(dead * mb)}}}
+		p := part{segment: s.finish()}
+		p.live = s.all.Clone()
+		p.live.Remove(1)
+		return p
+	}
+	picked := func(parts ...part) (weights []int) {
+		for _, p := range worthMerging(parts, func(part) bool { return false }) {
+			weights = append(weights, p.liveWeight()/mb)
+		}
+		return weights
+	}
+	equal(t, "rivals", picked(weighing(50, 0), weighing(40, 0), weighing(45, 0)), []int{40, 45})
+	equal(t, "too large together", picked(weighing(70, 0), weighing(80, 0)), []int(nil))
+	equal(t, "a third dead", picked(weighing(70, 0), weighing(200, 150)), []int{200})
 }

@@ -13,8 +13,6 @@ const (
 	fewSmall    = 6
 	// With this many, the background has fallen behind and the writer does the work.
 	manySmall = 24
-	// More files than this are left only by a batch that has spilled.
-	manyFiles = 6
 	// mostMerged bounds the time and memory of one merge, however large the vault.
 	mostMerged = 128 << 20
 
@@ -55,7 +53,7 @@ func (ix *Index) changed() {
 	} else if small >= fewSmall {
 		go ix.mergeInMemory(part.small)
 	}
-	if large || saved > manyFiles || saved == 0 && ix.cache != nil {
+	if large || saved == 0 && ix.cache != nil {
 		ix.schedule(settleDelay)
 	} else if ix.cache != nil {
 		ix.schedule(saveDelay)
@@ -88,19 +86,15 @@ func (ix *Index) settle() {
 	if !ix.Save() {
 		ix.mergeInMemory(func(p part) bool { return p.file == nil })
 	}
-	after := ix.current.Load()
-	if before.heapWeight()-after.heapWeight() > worthReturning || len(before.parts)-len(after.parts) > manyFiles {
-		debug.FreeOSMemory() // an idle process would take minutes to
-	}
-}
-
-func (s *snapshot) heapWeight() (weight int) {
-	for _, p := range s.parts {
-		if p.file == nil {
-			weight += p.weight
+	merged := 0
+	for _, p := range before.parts {
+		if !slices.ContainsFunc(ix.current.Load().parts, func(kept part) bool { return kept.segment == p.segment }) {
+			merged += p.weight
 		}
 	}
-	return weight
+	if merged > worthReturning {
+		debug.FreeOSMemory() // an idle process would take minutes to
+	}
 }
 
 // worthMerging picks the parts that must be written or are a third dead, and then the

@@ -55,10 +55,11 @@ func (r *run) latinLanguage() *language.Language {
 // the longest lists of the index, so a view reads them once.
 func (r *run) writtenIn(candidate *language.Language) postings.Set {
 	return r.Remember(candidate, func() postings.Set {
-		first, second := r.holding(candidate.Markers[0]), r.holding(candidate.Markers[1])
-		if first == nil || second == nil {
-			return nil
+		if first := r.holding(candidate.Markers[0]); first != nil {
+			if second := r.holding(candidate.Markers[1]); second != nil {
+				return first.Keep(second)
+			}
 		}
-		return first.Keep(second)
+		return nil
 	})
 }
