@@ -219,6 +219,11 @@ func TestDamageBetweenReads(t *testing.T) {
 			_, err := file.WriteAt([]byte("wrong"), 5000)
 			return errors.Join(err, file.Close())
 		},
+		"overwritten with its time put back": func(path string) error {
+			before, _ := os.Stat(path)
+			time.Sleep(20 * time.Millisecond) // for the clock of files to tick
+			return errors.Join(os.WriteFile(path, make([]byte, before.Size()), 0o600), os.Chtimes(path, time.Time{}, before.ModTime()))
+		},
 	} {
 		m := newMachine(t)
 		ix := m.warm()

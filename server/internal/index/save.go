@@ -141,7 +141,10 @@ func (ix *Index) write(inputs []part, epoch cache.Epoch) (*segment, error) {
 		err := guarded(inputs, func() { writeSegment(w, inputs) })
 		// Damage to an input must not get a good checksum.
 		for _, p := range inputs {
-			if p.unsaved(); p.damaged() {
+			if !p.unsaved() {
+				p.file.Verify()
+			}
+			if p.damaged() {
 				return ErrDamaged
 			}
 		}

@@ -124,7 +124,8 @@ func guarded(parts []part, read func()) (err error) {
 			if p.file == nil {
 				continue
 			}
-			if p.file.Check(); faulted && p.file.Holds(fault.Addr()) {
+			p.file.Check()
+			if p.file.Verify(); faulted && p.file.Holds(fault.Addr()) {
 				p.file.Condemn()
 			}
 		}

@@ -111,3 +111,23 @@ func TestUnusedCachesAreRemoved(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAChangeOfBytesIsDamage(t *testing.T) {
+	f := ForVault(t.TempDir(), "/v").Open("")
+	file, err := write(t, f, nothing)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Link(file.path(), filepath.Join(t.TempDir(), "backup")); err != nil {
+		t.Skip(err)
+	}
+	if file.Verify(); !file.Check() || file.Damaged() {
+		t.Error("a file that has only been backed up was given up")
+	}
+	if err := overwrite(file.path()); err != nil {
+		t.Fatal(err)
+	}
+	if file.Verify(); !file.Damaged() {
+		t.Error("an overwritten file passed")
+	}
+}

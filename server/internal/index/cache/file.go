@@ -8,7 +8,6 @@ import (
 	"hash"
 	"hash/crc32"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -48,10 +47,15 @@ type File struct {
 
 	folder  *Folder
 	mapped  mmap.MMap
-	info    fs.FileInfo
+	version version
 	unmap   func()
 	damaged atomic.Bool
+	// verified is the change time at which the file was last found whole.
+	verified atomic.Int64
 }
+
+// version is what the system says of a file without reading it.
+type version struct{ size, modified, changed int64 }
 
 // Write adds a file, unless the epoch has passed or write fails. The caller holds the lock.
 func (f *Folder) Write(epoch Epoch, write func(*bufio.Writer) error) (*File, error) {
@@ -118,21 +122,21 @@ func (f *Folder) open(name string, check bool) (*File, error) {
 		return nil, err
 	}
 	defer handle.Close()
-	info, err := handle.Stat()
+	found, err := versionOf(handle.Name())
 	if err != nil {
 		return nil, err
 	}
-	if check && !f.verify(handle, info.Size()) {
+	if check && !f.verify(handle, found.size) {
 		return nil, ErrDamaged
 	}
-	mapped, err := mmap.MapRegion(handle, int(info.Size()), mmap.RDONLY, 0, 0)
+	mapped, err := mmap.MapRegion(handle, int(found.size), mmap.RDONLY, 0, 0)
 	if err != nil {
 		return nil, err
 	}
 	file := &File{
-		Entry:  Entry{name, info.ModTime().Add(backdating)},
+		Entry:  Entry{name, time.Unix(0, found.modified).Add(backdating)},
 		Data:   mapped[len(f.identity) : len(mapped)-checksumBytes],
-		folder: f, mapped: mapped, info: info,
+		folder: f, mapped: mapped, version: found,
 		unmap: sync.OnceFunc(func() { _ = mapped.Unmap() }),
 	}
 	runtime.AddCleanup(file, func(unmap func()) { unmap() }, file.unmap)
@@ -160,11 +164,28 @@ func (f *File) Close() { f.unmap() }
 // Check looks for a change to the file since it was mapped, and reports whether it is
 // still in the cache. A file that has only been deleted stays whole for its mapping.
 func (f *File) Check() (present bool) {
-	info, err := os.Stat(filepath.Join(f.folder.dir, f.Name))
-	if err == nil && (info.Size() != f.info.Size() || !info.ModTime().Equal(f.info.ModTime())) {
+	now, err := versionOf(f.path())
+	switch {
+	case err != nil:
+	case now.size != f.version.size || now.modified != f.version.modified:
 		f.Condemn()
+	case now.changed != f.version.changed && now.changed != f.verified.Load(): // a backup may do that too
+		f.Verify()
+		f.verified.Store(now.changed)
 	}
 	return err == nil
+}
+
+func (f *File) path() string { return filepath.Join(f.folder.dir, f.Name) }
+
+// Verify reads the file from end to end, and so finds even what a failing disk has done.
+func (f *File) Verify() {
+	if handle, err := os.Open(f.path()); err == nil {
+		whole := f.folder.verify(handle, f.version.size)
+		if handle.Close(); !whole {
+			f.Condemn()
+		}
+	}
 }
 
 // Intact reports, without a call to the system, that no damage has shown. It reads the mapping.
