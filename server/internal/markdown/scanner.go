@@ -94,7 +94,10 @@ func (s *scanner) scanLines(part Span) {
 // skipEmptyLines passes over all but the last of the empty lines at the start
 // of rest. After a blank line, and outside any leaf, they change nothing.
 func (s *scanner) skipEmptyLines(rest Span) (offset int) {
-	offset = rest.Start
+	const many = "\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n\n"
+	for offset = rest.Start; strings.HasPrefix(s.text[offset:rest.End], many); offset += len(many) - 1 {
+		s.line += len(many) - 1
+	}
 	for at, passed := offset, 0; at < rest.End; passed = 1 {
 		next := at + 1
 		if s.text[at] == '\r' && next < rest.End {

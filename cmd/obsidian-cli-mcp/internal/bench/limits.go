@@ -14,9 +14,10 @@ import (
 	"time"
 )
 
-const proseLine = "Some ordinary words, on one line of a very long note.\n"
-
-func proseOf(size int) string { return strings.Repeat(proseLine, size/len(proseLine)) }
+func proseOf(size int) string {
+	paragraph := strings.Repeat("Some ordinary words, on one line of a very long note.\n", 4) + "\n"
+	return strings.Repeat(paragraph, size/len(paragraph))
+}
 
 // limits measures the calls that could take the server from its other callers, or history from them.
 func (b *bench) limits() error {
