@@ -69,13 +69,16 @@ func (b *bench) firstStart(v *vault, at string) error {
 	return nil
 }
 
-// awaitCache returns once the server has written its cache, if it keeps one.
+// awaitCache returns once the server has written and merged its cache, if it keeps one.
 func (s *session) awaitCache() {
-	for deadline := time.Now().Add(callTimeout); s.cache != "" && s.err == nil; time.Sleep(50 * time.Millisecond) {
-		if written, _ := filepath.Glob(filepath.Join(s.cache, "vaults", "*", "*", "*", "*.segment")); len(written) > 0 {
+	var before []string
+	for deadline := time.Now().Add(callTimeout); s.cache != "" && s.err == nil; time.Sleep(time.Second) {
+		files, _ := filepath.Glob(filepath.Join(s.cache, "vaults", "*", "*", "*", "*.segment*"))
+		writing := slices.ContainsFunc(files, func(file string) bool { return filepath.Ext(file) != ".segment" })
+		if len(files) > 0 && !writing && slices.Equal(files, before) {
 			return
 		}
-		if time.Now().After(deadline) {
+		if before = files; time.Now().After(deadline) {
 			s.fail(errors.New("no cache was written"))
 		}
 	}
