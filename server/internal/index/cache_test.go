@@ -205,9 +205,7 @@ func TestWhatAKilledWriterLeavesIsClearedAway(t *testing.T) {
 		must(t, errors.Join(os.WriteFile(path, data, 0o600), os.Chtimes(path, past, past)))
 	}
 	equal(t, "files read", m.run(), 0)
-	if runtime.GOOS != "windows" { // where a file stays until it is unmapped
-		equal(t, "files of the cache", len(m.segments()), 1)
-	}
+	equal(t, "files of the cache", len(m.segments()), 1)
 }
 
 func TestDamageBetweenReads(t *testing.T) {

@@ -103,6 +103,11 @@ func (s *Sweep) takeCached(segments []*segment, listing []File) {
 			best.live.Add(bestPlace)
 		}
 	}
+	for _, p := range parts {
+		if p.live.Count() == 0 {
+			p.file.Close() // or Windows would not let this process remove it
+		}
+	}
 	s.ix.revise(func(next *snapshot) { next.parts, next.epoch = parts, s.epoch })
 }
 
