@@ -3,6 +3,7 @@ package evaluate
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/moment"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
@@ -38,20 +39,26 @@ func compileTasks(ctx context.Context, view *vault.View, q Query) (query.Program
 	return tasks.Compile(q.Source, settings)
 }
 
-func compileBase(_ context.Context, _ *vault.View, q Query) (query.Program, error) {
+func compileBase(ctx context.Context, v *vault.View, q Query) (query.Program, error) {
 	view, err := base.Compile(q.Source, q.View)
-	return baseProgram{view, cmp.Or(q.Base, q.This)}, err
+	locale := moment.English
+	// Only format needs the settings, and through the CLI they cost a call.
+	if err == nil && strings.Contains(q.Source, "format") {
+		locale, err = v.Locale(ctx)
+	}
+	return baseProgram{view, cmp.Or(q.Base, q.This), locale}, err
 }
 
-// baseProgram is a view and the file that its text stands in.
+// baseProgram is a view, the file that its text stands in, and the locale of its dates.
 type baseProgram struct {
-	view *base.View
-	path string
+	view   *base.View
+	path   string
+	locale *moment.Locale
 }
 
 func (p baseProgram) Run(ctx context.Context, r query.Request) (*query.Result, error) {
 	return p.view.Run(ctx, base.Query{
-		Vault: keptFiles{r.Vault}, Base: p.path, This: r.This, Now: r.Now, FormatDate: moment.Format,
+		Vault: keptFiles{r.Vault}, Base: p.path, This: r.This, Now: r.Now, FormatDate: p.locale.Format,
 		Offset: r.Offset, Count: r.Count, Markdown: r.Markdown,
 	})
 }

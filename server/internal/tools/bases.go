@@ -79,7 +79,7 @@ var baseQuery = Read[baseQueryInput, baseResult]{
 			return baseResult{}, err
 		}
 		result := baseResult{Path: source.Path, View: found.View, Views: found.Views}
-		err = result.fill(c, &result, found, window, source.Warnings)
+		err = result.fill(c, &result, found, window, append(source.Warnings, c.SettingsWarnings()...))
 		return result, err
 	},
 }

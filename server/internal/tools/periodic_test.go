@@ -72,6 +72,24 @@ func TestWeeksFollowCalendarAndThenTheLocaleSetting(t *testing.T) {
 	}, func(c *server.Config) { c.Locale.Language = "de" })
 }
 
+func TestABaseWritesDatesAsPeriodicNotesAreNamed(t *testing.T) {
+	t.Parallel()
+	const thisWeek = `{filters: 'file.basename == date("2027-01-03").format("gggg-ww MMMM")', views: [{type: table}]}`
+	vaulttest.Each(t, vaulttest.Files{
+		"Week.base": thisWeek, "Home.md": "![[Week.base]]\n", "2026-53 Januar.md": "", "2027-02 January.md": "", pluginList: `["calendar"]`,
+	}, func(t *testing.T, v *vaulttest.Vault) {
+		v.Call("base_query", `{"path":"Week"}`).Want("rows.*.path", "2026-53 Januar.md").Want("warnings.*")
+		v.Call("vault_query", vaulttest.Args{"query": thisWeek, "language": "base"}).Want("rows.*.path", "2026-53 Januar.md")
+		if shown := v.Call("note_read", `{"path":"Home","render":true}`).Get("content"); !strings.Contains(shown, "2026-53 Januar") {
+			t.Errorf("rendered as:\n%s", shown)
+		}
+		v.Write(calendarData, `{"localeOverride":"en"}`)
+		v.Call("base_query", `{"path":"Week"}`).Want("rows.*.path", "2027-02 January.md")
+		v.Write(calendarData, `{`)
+		wantWarned(v, v.Call("base_query", `{"path":"Week"}`).Want("rows.*.path", "2026-53 Januar.md"), "calendar/data.json")
+	}, func(c *server.Config) { c.Locale.Language = "de" })
+}
+
 func TestADailyNoteNeverGetsASilentTwin(t *testing.T) {
 	t.Parallel()
 	vaulttest.Each(t, vaulttest.Files{
