@@ -3,6 +3,7 @@ package tools_test
 import (
 	"testing"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vaulttest"
 )
 
@@ -24,4 +25,17 @@ func TestTheFolderTreeIsOneCall(t *testing.T) {
 		v.Call("note_list", `{"folder":"A","properties":["*"]}`).Want("notes.*.properties", "{}", `{"x":1,"y":[2]}`)
 		v.Call("vault_search", `{"query":"word","properties":["*"]}`).Want("results.*.properties", `{"x":1,"y":[2]}`)
 	})
+}
+
+func TestAFolderWithNothingVisibleStillGetsItsNewName(t *testing.T) {
+	t.Parallel()
+	vaulttest.Each(t, vaulttest.Files{"Empty/": "", "Hiding/pay.secret.md": "pay\n"}, func(_ *testing.T, v *vaulttest.Vault) {
+		start := v.Snapshot()
+		for _, folder := range []string{"Empty", "Hiding"} {
+			moved := v.Call("file_rename", vaulttest.Args{"path": folder, "name": "New"}).Want("changes.*.op", "mkdir").Want("changes.*.path", "New")
+			v.Call("note_list", `{"folders":true}`).Want("folders.*.path", "Empty", "Hiding", "New")
+			v.Call("change_undo", vaulttest.Args{"changeId": moved.Get("changeId")})
+			v.WantFiles(start)
+		}
+	}, func(c *server.Config) { c.Paths.Deny = []string{"**/*.secret.md"} })
 }

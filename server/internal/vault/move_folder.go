@@ -36,7 +36,8 @@ func (d *Draft) moveFolders(ctx context.Context, from, to string) error {
 		moved := to + strings.TrimPrefix(folder, from)
 		// Whether a folder goes depends on the rules alone, or it would show what they hide.
 		goes := guard.Owns(folder) && guard.Writable(moved)
-		if goes || holdsHidden[folder] {
+		// The result names the new folder, so it is made even if the old one stays and no file moves.
+		if goes || holdsHidden[folder] || folder == from && guard.Writable(moved) {
 			if err := d.MakeFolder(ctx, moved); err != nil {
 				return err
 			}
