@@ -184,7 +184,7 @@ func TestImagesAreDescribedAndShownWithinTheSizeLimit(t *testing.T) {
 		v.Call("file_read_binary_metadata", `{"path":"empty.bin"}`).Want("size", "0").Want("sha256", fmt.Sprintf("%x", sha256.Sum256(nil)))
 		v.Fail("file_read_binary_metadata", `{"path":"Files"}`, "invalid_argument", "folder")
 		v.Fail("attachment_read", `{"path":"empty.bin"}`, "invalid_argument", "file_read_binary_metadata")
-		v.Fail("attachment_read", `{"path":"long.pdf"}`, "denied", "pdf.enabled", "file_read_binary_metadata")
+		v.Fail("attachment_read", `{"path":"long.pdf"}`, "invalid_argument", "pdf.enabled", "file_read_binary_metadata")
 
 		raw, _ := v.Request("tools/call", vaulttest.Args{"name": "attachment_read", "arguments": vaulttest.Args{"path": "photo.jpg"}})
 		var reply struct {

@@ -114,6 +114,6 @@ func TestPDFsCanBeTurnedOff(t *testing.T) {
 	v := vaulttest.New(t, "files", papers, func(c *server.Config) { c.PDF.Enabled = false })
 	withWorker(t, v)
 	asCommand(v).Call("vault_search", `{"query":"mildew"}`).Want("total", "0").Want("warnings")
-	v.Fail("note_read", `{"path":"Roses.pdf"}`, "denied", "pdf.enabled")
-	v.Fail("attachment_read", `{"path":"Roses.pdf"}`, "denied", "pdf.enabled")
+	v.Fail("note_read", `{"path":"Roses.pdf"}`, "invalid_argument", "pdf.enabled")
+	v.Fail("attachment_read", `{"path":"Roses.pdf"}`, "invalid_argument", "pdf.enabled")
 }

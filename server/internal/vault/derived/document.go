@@ -30,7 +30,7 @@ func (l Lens) OpenPDF(ctx context.Context, name string) (*PDF, error) {
 	case err != nil:
 		return nil, err
 	case l.set.PDFs == nil:
-		return nil, fault.Denied.Errorf("%q is a PDF, and this server reads none (pdf.enabled); file_read_binary_metadata describes it", found.Path)
+		return nil, fault.InvalidArgument.Errorf("%q is a PDF, and this server reads none (pdf.enabled); file_read_binary_metadata describes it", found.Path)
 	case found.Size > pdf.MaxBytes:
 		return nil, pdfFault(ctx, found.Path, pdf.TooLarge)
 	}
