@@ -19,6 +19,9 @@ const (
 	brokenYAML     = "properties"
 )
 
+// inlineScript opens a code span that is Dataview's JavaScript.
+const inlineScript = "$="
+
 // languages finds the references of each query language, by the word after its
 // fence. A new language is a line here, and renames follow into it.
 var languages = map[string]func(source string) []query.Reference{
@@ -69,7 +72,7 @@ func (q Queries) MayHold(text string) bool {
 		for _, rest, found := strings.Cut(text, fence); found; _, rest, found = strings.Cut(rest, fence) {
 			rest = strings.TrimLeft(rest, "`~ \t")
 			word := rest[:len(rest)-len(strings.TrimLeft(rest, "abcdefghijklmnopqrstuvwxyz"))]
-			inline := q.InlinePrefix != "" && strings.HasPrefix(rest, q.InlinePrefix)
+			inline := q.InlinePrefix != "" && (strings.HasPrefix(rest, q.InlinePrefix) || strings.HasPrefix(rest, inlineScript))
 			if languages[word] != nil || inline || strings.HasPrefix(strings.TrimLeft(rest, "\r\n"), `{"kanban-plugin"`) {
 				return true
 			}
@@ -139,6 +142,8 @@ func (q Queries) places(note string) (places []place) {
 	for _, span := range code.Spans {
 		if expression, isQuery := InlineQuery(span, q.InlinePrefix); isQuery {
 			places = append(places, place{inlineDataview, expression, from(span.Offset(len(span.Source) - len(expression)))})
+		} else if _, isScript := InlineQuery(span, inlineScript); isScript && q.InlinePrefix != "" {
+			places = append(places, place{"dataviewjs", span.Source, span.Offset})
 		}
 	}
 	if at := strings.LastIndex(note, "%% kanban:settings"); at >= 0 && doc.Kind == markdown.Board {

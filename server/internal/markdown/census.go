@@ -92,7 +92,7 @@ func (c *PropertyCensus) Add(properties Properties) {
 	for _, property := range properties {
 		if c.Of == "" {
 			c.addName(property)
-		} else if strings.EqualFold(property.Name, c.Of) {
+		} else if sameKey(property.Name, c.Of) {
 			c.addValues(property.Value)
 		}
 	}

@@ -14,7 +14,7 @@ type Passage struct {
 
 	from   *Doc
 	lines  Span
-	marker string          // all before the text of the list item that it opens with
+	marker string          // what goes before text that is left in its place
 	gone   map[string]bool // labels whose definitions have left the note
 }
 
@@ -50,25 +50,45 @@ func MoveLines(text string, first, last int, place Placer) (Placed, error) {
 	return place(text, passage.Text)
 }
 
-// passageAt returns lines without the blank ones around them. If they open with
-// a list item, that stands at the margin.
+// passageAt returns lines without the blank ones around them, and moved to the
+// margin from the lists and quotes that they start within.
 func passageAt(text string, first, last int) (*Passage, error) {
-	doc, items := ScanItems(text)
+	doc := Scan(text)
 	lines := LineSpan(text, first, last)
 	if lines.End = endOfText(text, lines); lines.Start == lines.End {
 		return nil, fmt.Errorf("lines %d to %d hold no text; note_read gives the note's lines", first, last)
 	}
 	lines.Start = lineStart(text, skip(text, lines.Start, isSpace))
-	passage := &Passage{Text: lines.In(text), from: doc, lines: lines}
-	if i := slices.IndexFunc(items, func(item Item) bool { return item.Marker.Start >= lines.Start }); i >= 0 {
-		if prefix := text[lines.Start:items[i].Marker.Start]; strings.Trim(prefix, " \t>") == "" {
-			passage.Text, passage.marker = outdent(passage.Text, prefix), prefix+items[i].Marker.In(text)+" "
-		}
+	if err := doc.checkCut(lines); err != nil {
+		return nil, err
 	}
-	return passage, doc.checkCut(lines)
+	all := layout(text, Span{doc.Body, lines.End})
+	i := linesBefore(all, lines.Start)
+	if i == len(all) {
+		return nil, fmt.Errorf("lines %d to %d hold no text; note_read gives the note's lines", first, last)
+	}
+	return &Passage{Text: atMargin(text, all[i:], lines.End), from: doc, lines: lines, marker: markerFor(text, all, i)}, nil
 }
 
-// vacate puts leave, as an item where the passage opened with one, in place of lines.
+// markerFor returns what makes text stand where a line did: as an item if that
+// opens one, and otherwise as a block of its own in the same containers.
+func markerFor(text string, lines []layoutLine, i int) string {
+	m := marginOf(text, lines[i])
+	if m.item != nil {
+		return m.prefix + m.item.marker.In(text) + " "
+	}
+	if i > 0 {
+		above := lines[i-1]
+		_, next := lineEnd(text, above.Start)
+		continues := above.leaf.kind == paragraph || above.leaf.kind == table
+		if continues && next == lines[i].Start && above.leaf != lines[i].leaf {
+			return strings.TrimRight(m.prefix, " \t") + "\n" + m.prefix
+		}
+	}
+	return m.prefix
+}
+
+// vacate puts leave in place of lines.
 func (p *Passage) vacate(text string, lines Span, leave string) (string, error) {
 	if leave == "" {
 		lines = withGap(text, lines, p.from.Body)
@@ -83,11 +103,12 @@ func (p *Passage) vacate(text string, lines Span, leave string) (string, error) 
 func WholeBody(doc *Doc) *Passage {
 	text := doc.Text
 	lines := Span{doc.Body, endOfText(text, Span{doc.Body, len(text)})}
-	lines.Start = lineStart(text, skip(text[:lines.End], lines.Start, isSpace))
+	lines.Start = max(doc.Body, lineStart(text, skip(text[:lines.End], lines.Start, isSpace)))
 	return &Passage{Text: lines.In(text), from: doc, lines: lines}
 }
 
-// checkCut refuses lines that are not whole blocks of the body. A paragraph may be parted.
+// checkCut refuses lines that are not whole blocks of the body. A paragraph
+// may be parted, but not a link, a code span or a comment in it.
 func (d *Doc) checkCut(lines Span) error {
 	if lines.Start < d.Body {
 		return fmt.Errorf("the frontmatter cannot move; start at line %d or below", LineAt(d.Text, d.Body))
@@ -107,26 +128,24 @@ func (d *Doc) checkCut(lines Span) error {
 	for _, definition := range d.allDefinitions() {
 		whole = append(whole, definition.lines)
 	}
-	for _, block := range whole {
+	for _, link := range d.Links {
+		whole = append(whole, link.Span)
+	}
+	_, code := FindCode(d.Text)
+	for _, block := range slices.Concat(whole, code.All(), code.Comments) {
 		if inside := func(at int) bool { return block.Start < at && at < block.End }; inside(lines.Start) || inside(lines.End) {
 			return fmt.Errorf("lines %d to %d are one block, which this would part; take all of it or none",
 				LineAt(d.Text, block.Start), LineAt(d.Text, block.End-1))
 		}
 	}
-	return nil
-}
-
-// outdent takes off each line as much as it has of prefix.
-func outdent(text, prefix string) string {
-	var out strings.Builder
-	for line := range strings.Lines(text) {
-		n := 0
-		for n < len(prefix) && n < len(line) && line[n] == prefix[n] {
-			n++
+	for _, b := range d.namedBlocks() {
+		takesBlock, takesID := lines.Start <= b.text.Start && b.text.End <= lines.End, lines.Start <= b.caret && b.caret < lines.End
+		if standsAlone := b.text.End < lineStart(d.Text, b.caret); standsAlone && !b.inItem && takesBlock != takesID {
+			return fmt.Errorf("the id ^%s on line %d names the block from line %d on, and this would part them; take both or neither",
+				b.id, b.line, LineAt(d.Text, b.text.Start))
 		}
-		out.WriteString(line[n:])
 	}
-	return out.String()
+	return nil
 }
 
 // withGap widens lines that are to be removed by one of the two gaps that would otherwise meet.

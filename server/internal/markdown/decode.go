@@ -37,3 +37,12 @@ func Decode(data []byte) (text, encoding string) {
 	text = strings.TrimPrefix(strings.ToValidUTF8(string(converted), "\ufffd"), bom)
 	return text, cmp.Or(encodingNames[label], label)
 }
+
+// CRWarning says why a note is misread if most of its lines end in CR alone, and is otherwise empty.
+func CRWarning(text string) string {
+	crs := strings.Count(text, "\r")
+	if crs == 0 || crs-strings.Count(text, "\r\n") <= strings.Count(text, "\n") {
+		return ""
+	}
+	return "its lines end in CR alone, so it is read as one line; save it with LF or CRLF endings"
+}

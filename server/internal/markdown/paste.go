@@ -21,7 +21,11 @@ type Placer func(text, lines string) (Placed, error)
 
 // AtEnd is the Placer that adds lines to the body, after a blank line.
 func AtEnd(text, lines string) (Placed, error) {
-	gap := scanBlocks(text).gapBefore()
+	doc := scanBlocks(text)
+	gap := doc.gapBefore()
+	if last, ok := doc.lineAbove(doc.Tail()); ok && last.in.top().is(listItem) && strings.IndexAny(lines, " \t") == 0 {
+		gap += "<!-- -->\n\n" // or the list would take in the indented text
+	}
 	if _, _, isFrontmatter := findFrontmatter(lines); isFrontmatter && len(text) == textStart(text) {
 		gap = "\n"
 	}
@@ -56,7 +60,7 @@ func (p *Passage) distinctFrom(other *Doc, renamed map[string]string) (lines, de
 	if strings.Contains(other.Text, "^") {
 		splices = distinctIDs(doc, other, renamed)
 	}
-	splices = append(splices, distinctLabels(doc, other, renamed)...)
+	splices = slices.Concat(splices, distinctLabels(doc, other, renamed), keptAsText(doc, other))
 	end := len(above) + len(p.Text)
 	part := func(s Span) string {
 		var inside []Splice
@@ -65,7 +69,8 @@ func (p *Passage) distinctFrom(other *Doc, renamed map[string]string) (lines, de
 				inside = append(inside, Splice{splice.shift(-s.Start), splice.Text})
 			}
 		}
-		return Apply(s.In(doc.Text), inside...)
+		text := Apply(s.In(doc.Text), inside...)
+		return text[:endOfText(text, Span{0, len(text)})] // a definition that was dropped leaves blank lines
 	}
 	return part(Span{len(above), end}), part(Span{end + len(between), len(doc.Text)})
 }
@@ -122,6 +127,26 @@ func distinctLabels(doc, other *Doc, renamed map[string]string) (splices []Splic
 	for _, use := range uses {
 		if label, ok := renamed[use.label]; ok && !dropped.Touch(use.Span) {
 			splices = append(splices, use.relabelled(doc.Text, label))
+		}
+	}
+	return splices
+}
+
+// keptAsText escapes the brackets that mean nothing in doc, and would mean one of other's definitions.
+func keptAsText(doc, other *Doc) (splices []Splice) {
+	captured := map[string]bool{}
+	for _, definition := range other.allDefinitions() {
+		captured[definition.label] = true
+	}
+	for _, definition := range doc.allDefinitions() {
+		delete(captured, definition.label)
+	}
+	if len(captured) == 0 {
+		return nil
+	}
+	for _, use := range doc.labelUses() {
+		if captured[use.label] {
+			splices = append(splices, insertion(use.Start, `\`))
 		}
 	}
 	return splices

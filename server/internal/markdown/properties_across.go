@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 )
 
 // RenameProperty gives a key of the frontmatter another name, in any letter
@@ -21,7 +23,7 @@ func RenameProperty(text, from, to string) (string, error) {
 		return text, nil
 	}
 	for j, other := range want {
-		if j != i && (strings.EqualFold(other.Name, to) || strings.EqualFold(other.Name, from)) {
+		if j != i && (sameKey(other.Name, to) || sameKey(other.Name, from)) {
 			return "", fmt.Errorf("the note has both %q and %q; remove one of them first", want[i].Name, other.Name)
 		}
 	}
@@ -66,4 +68,18 @@ func MergeProperties(text string, added Properties) (edited string, clashes []st
 	}
 	edited, err = EditProperties(text, edit)
 	return edited, clashes, err
+}
+
+// HasYAMLComment reports whether a note's frontmatter holds a comment.
+func HasYAMLComment(text string) bool {
+	var commented func(*yaml.Node) bool
+	commented = func(n *yaml.Node) bool {
+		return n.HeadComment+n.LineComment+n.FootComment != "" || slices.ContainsFunc(n.Content, commented)
+	}
+	span, _, _ := findFrontmatter(text)
+	var document yaml.Node
+	if yaml.Unmarshal([]byte(span.In(text)), &document) != nil {
+		return false
+	}
+	return commented(&document) || document.IsZero() && strings.Contains(span.In(text), "#")
 }

@@ -58,44 +58,58 @@ func (s Sweep) find(text string, body Span) ([]Splice, error) {
 	return slices.DeleteFunc(splices, func(splice Splice) bool { return splice.In(text) == splice.Text }), err
 }
 
-// keepLinks drops the splices in the subpath of a link that works, and those in
-// its path part unless that would work too. One that covers a whole link means it.
+// keepLinks drops the splices in the subpath of a link that works, and those
+// elsewhere in it unless it would still work. One that covers a whole link means it.
 func (s Sweep) keepLinks(doc *Doc, splices []Splice) []Splice {
 	spared := map[Span]bool{}
+	spare := func(splices []Splice) {
+		for _, splice := range splices {
+			spared[splice.Span] = true
+		}
+	}
 	for _, link := range doc.Links {
-		first, _ := slices.BinarySearchFunc(splices, link.path.Start+1, func(splice Splice, at int) int { return splice.End - at })
-		var inPath, inSubpath []Splice
+		first, _ := slices.BinarySearchFunc(splices, link.Span.Start+1, func(splice Splice, at int) int { return splice.End - at })
+		var inPath, inSubpath, around []Splice
 		for _, splice := range splices[first:] {
-			if link.InProperty || splice.Start >= link.subpath.End {
+			if link.InProperty || splice.Start >= link.Span.End {
 				break
 			}
-			if splice.Start < link.path.End {
+			switch {
+			case splice.Start < link.path.Start && splice.End >= link.Span.End:
+			case splice.End <= link.path.Start || splice.Start >= link.subpath.End:
+				around = append(around, splice)
+			case splice.Start < link.path.End:
 				inPath = append(inPath, splice)
-			} else {
+			default:
 				inSubpath = append(inSubpath, splice)
 			}
 		}
-		if len(inPath)+len(inSubpath) == 0 || !s.Reaches(link.Target) {
+		if len(inPath)+len(inSubpath)+len(around) == 0 || !s.Reaches(link.Target) {
 			continue
 		}
-		if s.stillWorks(doc.Text, link, inPath) {
-			inPath = nil
-		}
-		for _, splice := range slices.Concat(inPath, inSubpath) {
-			spared[splice.Span] = true
+		spare(inSubpath)
+		// Another file may lack the heading or block.
+		if link.Subpath != "" || !s.stillWorks(doc.Text, link, slices.Concat(inPath, around)) {
+			spare(inPath)
+			if !s.stillWorks(doc.Text, link, around) {
+				spare(around)
+			}
 		}
 	}
 	return slices.DeleteFunc(splices, func(splice Splice) bool { return spared[splice.Span] })
 }
 
 func (s Sweep) stillWorks(text string, link Link, splices []Splice) bool {
-	if len(splices) == 0 || splices[0].Start < link.path.Start && splices[0].End >= link.Span.End {
+	if len(splices) == 0 {
 		return true
 	}
-	around := Span{min(link.Span.Start, splices[0].Start), max(link.Span.End, splices[len(splices)-1].End)}
+	whole := link.Span
+	for _, splice := range splices {
+		whole = Span{min(whole.Start, splice.Start), max(whole.End, splice.End)}
+	}
 	shifted := make([]Splice, len(splices))
 	for i, splice := range splices {
-		shifted[i] = Splice{splice.shift(-around.Start), splice.Text}
+		shifted[i] = Splice{splice.shift(-whole.Start), splice.Text}
 	}
-	return slices.ContainsFunc(Scan(Apply(around.In(text), shifted...)).Links, func(now Link) bool { return s.Reaches(now.Target) })
+	return slices.ContainsFunc(Scan(Apply(whole.In(text), shifted...)).Links, func(now Link) bool { return s.Reaches(now.Target) })
 }

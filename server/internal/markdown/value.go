@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Kind is the type of a property value.
@@ -52,7 +55,15 @@ func (p Properties) index(name string) int {
 	if i := slices.IndexFunc(p, func(q Property) bool { return q.Name == name }); i >= 0 {
 		return i
 	}
-	return slices.IndexFunc(p, func(q Property) bool { return strings.EqualFold(q.Name, name) })
+	return slices.IndexFunc(p, func(q Property) bool { return sameKey(q.Name, name) })
+}
+
+// sameKey reports whether two keys differ only in letter case and Unicode form.
+func sameKey(a, b string) bool {
+	isASCII := func(key string) bool {
+		return !strings.ContainsFunc(key, func(r rune) bool { return r > unicode.MaxASCII })
+	}
+	return strings.EqualFold(a, b) || !isASCII(b) && strings.EqualFold(norm.NFC.String(a), norm.NFC.String(b))
 }
 
 func (p Properties) equal(q Properties) bool {

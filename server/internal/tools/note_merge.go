@@ -36,6 +36,7 @@ var noteMerge = Edit[noteMergeInput]{
 		if into == source {
 			return fault.InvalidArgument.Errorf("path and into are both %q; name two notes", into.Path())
 		}
+		from := source.Path()
 		_, relinked, err := transfer{
 			source: source, to: into.Path(), place: markdown.AtEnd, whole: true,
 			open: func() (*vault.File, error) { return into, nil },
@@ -50,8 +51,29 @@ var noteMerge = Edit[noteMergeInput]{
 		if len(clashes) > 0 {
 			d.Warn("the notes disagree on these properties, so %q now lists both values: %s", into.Path(), strings.Join(clashes, ", "))
 		}
-		return setEdited(into, merged, err)
+		if err := setEdited(into, merged, err); err != nil {
+			return err
+		}
+		if markdown.HasYAMLComment(relinked) {
+			d.Warn("the comments among the properties of %q were not taken over; they are in the trash with it", from)
+		}
+		return warnOfOwnEmbed(ctx, d, into)
 	},
+}
+
+// warnOfOwnEmbed is for two notes of which one embedded the other.
+func warnOfOwnEmbed(ctx context.Context, d *Draft, note *vault.File) error {
+	resolver, err := d.Resolver(ctx)
+	if err != nil {
+		return err
+	}
+	for _, link := range markdown.Scan(note.Text()).Links {
+		if file, _ := resolver.Resolve(link.Target, note.Path()); link.Embed && link.Subpath == "" && file == note.Path() {
+			d.Warn("%q now embeds itself, on line %d; remove that embed", note.Path(), link.Line)
+			break
+		}
+	}
+	return nil
 }
 
 // openToMerge opens a note whose properties can be read, and that is of none of the refused kinds.

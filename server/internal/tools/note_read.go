@@ -98,8 +98,8 @@ func (in noteReadInput) present(ctx context.Context, c *Call, note vault.Text) (
 	if err := doc.FrontmatterError(); err != nil {
 		result.Warnings = append(result.Warnings, "the properties cannot be read: "+clip(err.Error(), 200))
 	}
-	if !strings.Contains(note.Text, "\n") && strings.Contains(note.Text, "\r") {
-		result.Warnings = append(result.Warnings, "its lines end in CR alone, so it is read as one line; save it with LF or CRLF endings")
+	if warning := markdown.CRWarning(note.Text); warning != "" {
+		result.Warnings = append(result.Warnings, warning)
 	}
 	if sizeOf(result.Properties) > c.ResultBytes/3 {
 		result.Properties = nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
@@ -56,6 +57,8 @@ func (in noteReadInput) names(ctx context.Context, c *Call) (names, warnings []s
 		return nil, nil, fault.InvalidArgument.Errorf(`give one of "path", "paths", and "date" with or without "until"`)
 	case in.Paths == nil:
 		return in.between(ctx, c, in.Date, in.Until)
+	case slices.Contains(in.Paths, ""):
+		return nil, nil, fault.InvalidArgument.Errorf("one of paths is empty; name a note in each")
 	case len(in.Paths) == 0:
 		return nil, nil, fault.InvalidArgument.Errorf("paths is empty; list at least one note")
 	case len(in.Paths) > mostPaths:
@@ -120,7 +123,7 @@ func (in noteReadInput) readAmongMany(ctx context.Context, c *Call, name, cursor
 		part.Missing = []string{name}
 		return part, nil
 	}
-	if err != nil && !fault.Is(err, fault.TooLarge) {
+	if err != nil && !fault.Is(err, fault.TooLarge) && !fault.Is(err, fault.InvalidArgument) {
 		return part, err
 	}
 	var note noteReadResult
@@ -136,7 +139,7 @@ func (in noteReadInput) readAmongMany(ctx context.Context, c *Call, name, cursor
 		note.Warnings = []string{"it is left out: " + clip(fault.From(err).Cause.Error(), 200)}
 	}
 	for _, warning := range note.Warnings {
-		part.Warnings = append(part.Warnings, fmt.Sprintf("%q: %s", cmp.Or(text.Path, name), warning))
+		part.Warnings = append(part.Warnings, fmt.Sprintf("%q: %s", cmp.Or(text.Path, clip(name, 200)), warning))
 	}
 	part.NextCursor, part.Warnings = note.NextCursor, leading(part.Warnings, c.ResultBytes/8)
 	return part, nil

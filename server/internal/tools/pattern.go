@@ -4,7 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/jsregexp"
@@ -22,6 +26,7 @@ var errManyMatches = errors.New("the replacement matches too often in one note, 
 // pattern is what vault_replace looks for, and what it writes. It is for one goroutine.
 type pattern struct {
 	find, content string
+	forms         []string         // of a literal find, composed and decomposed
 	regex         *jsregexp.Regexp // nil if both are literal
 	finder        *jsregexp.Finder
 	failure       error // of mayBeIn, which then looks no further
@@ -29,6 +34,7 @@ type pattern struct {
 
 func newPattern(find, content string, isRegex bool) (*pattern, error) {
 	p := &pattern{find: strings.ReplaceAll(find, "\r\n", "\n"), content: content}
+	p.forms = slices.Compact(slices.Sorted(slices.Values([]string{p.find, norm.NFC.String(p.find), norm.NFD.String(p.find)})))
 	empty := find == ""
 	if isRegex && !empty {
 		var err error
@@ -47,8 +53,10 @@ func newPattern(find, content string, isRegex bool) (*pattern, error) {
 // mayBeIn rules out most notes quickly.
 func (p *pattern) mayBeIn(ctx context.Context, text string) bool {
 	if p.regex == nil {
-		firstLine, _, _ := strings.Cut(p.find, "\n")
-		return strings.Contains(text, firstLine)
+		return slices.ContainsFunc(p.forms, func(form string) bool {
+			firstLine, _, _ := strings.Cut(form, "\n")
+			return strings.Contains(text, firstLine)
+		})
 	}
 	at := -1
 	if p.failure == nil {
@@ -62,24 +70,53 @@ func (p *pattern) splices(ctx context.Context, body string) (splices []markdown.
 	var matches [][]int
 	if p.regex != nil {
 		matches, err = p.regex.FindAll(body, mostMatches, func() {})
-	}
-	for at := 0; p.regex == nil && len(matches) < mostMatches; at += len(p.find) {
-		next := strings.Index(body[at:], p.find)
-		if next < 0 {
-			break
-		}
-		at += next
-		matches = append(matches, []int{at, at + len(p.find)})
+	} else {
+		matches = p.literalMatches(body)
 	}
 	room := mostInserted
 	for _, match := range matches {
 		content := p.expand(body, match, room)
-		if room -= len(content); room < 0 || len(matches) == mostMatches {
+		if room -= len(content); room < 0 || len(matches) >= mostMatches {
 			return nil, errManyMatches
 		}
 		splices = append(splices, markdown.Splice{Span: markdown.Span{Start: match[0], End: match[1]}, Text: content})
 	}
 	return splices, cmp.Or(err, ctx.Err())
+}
+
+// literalMatches finds the text in either Unicode form, and never a letter without its accent.
+func (p *pattern) literalMatches(body string) (matches [][]int) {
+	for _, form := range p.forms {
+		for at := 0; len(matches) < mostMatches; {
+			next := strings.Index(body[at:], form)
+			if next < 0 {
+				break
+			}
+			if at += next + len(form); !composes(form, body[at:]) {
+				matches = append(matches, []int{at - len(form), at})
+			}
+		}
+	}
+	if len(matches) >= mostMatches {
+		return matches
+	}
+	slices.SortFunc(matches, func(a, b []int) int { return a[0] - b[0] })
+	end := 0
+	return slices.DeleteFunc(matches, func(match []int) bool {
+		overlaps := match[0] < end
+		end = max(end, match[1])
+		return overlaps
+	})
+}
+
+// composes reports whether the first character of rest makes one letter with the end of text.
+func composes(text, rest string) bool {
+	next := norm.NFC.PropertiesString(rest[:min(len(rest), utf8.UTFMax)] + " ")
+	if next.BoundaryBefore() {
+		return false
+	}
+	mark := rest[:next.Size()]
+	return norm.NFC.String(text+mark) != norm.NFC.String(text)+mark
 }
 
 // expand returns the text for one match, stopping once it is longer than room.

@@ -3,7 +3,6 @@ package tools
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -63,6 +62,9 @@ var propertyRename = EditWith[propertyRenameInput, replacements]{
 				if _, readable := dataview.RenameField(renamed, rename.To, rename.From); readable < fields {
 					err = fmt.Errorf("an inline field cannot be called %.120q; use letters, digits, spaces, - and _", rename.To)
 				}
+				if hasBoth(before, rename) {
+					err = fmt.Errorf("with its inline fields, the note has both %.120q and %.120q; remove one of them first", rename.From, rename.To)
+				}
 				edited, count = renamed, count+fields
 			case fields > 0:
 				keptFields = append(keptFields, strconv.Quote(note.Path()))
@@ -78,14 +80,31 @@ var propertyRename = EditWith[propertyRenameInput, replacements]{
 		if keptFields != nil {
 			d.Warn("Dataview is not enabled, so inline fields keep the old name, in %s", text.Some(keptFields))
 		}
-		if slices.Contains([]string{"tags", "aliases", "cssclasses"}, text.Fold(rename.From)) && text.Fold(rename.From) != text.Fold(rename.To) {
-			d.Warn("Obsidian gives %q a meaning of its own, which %q does not have", rename.From, rename.To)
+		if owner := reservedBy[text.Fold(rename.From)]; owner != "" && text.Fold(rename.From) != text.Fold(rename.To) {
+			d.Warn("%s gives %q a meaning of its own, which %q does not have", owner, rename.From, rename.To)
 		}
 		if d.Restricted() {
 			d.Warn("path rules apply: any hidden files were left alone, and still use the old name")
 		}
 		return result, d.FollowQueries(ctx, rename)
 	},
+}
+
+var reservedBy = map[string]string{
+	"tags": "Obsidian", "aliases": "Obsidian", "cssclasses": "Obsidian", "kanban-plugin": "Kanban", "excalidraw-plugin": "Excalidraw",
+}
+
+// hasBoth reports whether a rename would give Dataview one list in place of a note's two fields.
+func hasBoth(note string, rename relink.Property) bool {
+	if !strings.Contains(note, "::") || dataview.SameField(rename.From, rename.To) {
+		return false
+	}
+	has := func(name string) bool {
+		_, fields := dataview.RenameField(note, name, "")
+		_, isKey := markdown.Scan(note).Properties.Get(name)
+		return isKey || fields > 0
+	}
+	return has(rename.To) && has(rename.From)
 }
 
 // notesWith lists the notes that have a property, or an inline field of its name.

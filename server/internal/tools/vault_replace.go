@@ -47,36 +47,52 @@ var vaultReplace = EditWith[vaultReplaceInput, replacements]{
 		if err != nil {
 			return result, err
 		}
-		var spared []string
+		sweep := func(note *vault.File) (markdown.Swept, error) {
+			return markdown.Sweep{
+				Find: func(body string) ([]markdown.Splice, error) { return pattern.splices(ctx, body) }, IncludeCode: in.IncludeCode,
+				Reaches: func(target string) bool { _, ok := resolver.Resolve(target, note.Path()); return ok },
+			}.Run(note.Text())
+		}
+		var spared []*vault.File
 		reworded := rewording{}
 		for _, note := range notes {
 			before := note.Text()
-			swept, err := markdown.Sweep{
-				Find: func(body string) ([]markdown.Splice, error) { return pattern.splices(ctx, body) }, IncludeCode: in.IncludeCode,
-				Reaches: func(target string) bool { _, ok := resolver.Resolve(target, note.Path()); return ok },
-			}.Run(before)
+			swept, err := sweep(note)
 			if err != nil {
 				return result, patternFault(ctx, err)
+			}
+			if markdown.BodyStart(swept.Text) > markdown.BodyStart(before) {
+				return result, fault.InvalidArgument.Errorf("the start of %q would turn into frontmatter; narrow find", note.Path())
 			}
 			if err := note.SetText(swept.Text); err != nil {
 				return result, err
 			}
 			if result.Replacements += swept.Replaced; swept.InLinks > 0 {
-				spared = append(spared, strconv.Quote(note.Path()))
+				spared = append(spared, note)
 			}
 			reworded.note(note.Path(), before, swept.Text)
 		}
+		if err := reworded.mendLinks(ctx, d); err != nil {
+			return result, err
+		}
+		var left []string
+		for _, note := range spared {
+			// A match in a link to a reworded heading has gone with it.
+			if swept, err := sweep(note); err != nil || swept.InLinks > 0 {
+				left = append(left, strconv.Quote(note.Path()))
+			}
+		}
 		const advice = "matches that would have broken a link were left, in %s; use note_rename, heading_rename or link_retarget for those"
 		switch {
-		case result.Replacements == 0 && spared != nil:
-			return result, fault.InvalidArgument.Errorf("nothing was replaced: "+advice, text.Some(spared))
+		case result.Replacements == 0 && left != nil:
+			return result, fault.InvalidArgument.Errorf("nothing was replaced: "+advice, text.Some(left))
 		case result.Replacements == 0:
 			return result, fault.NotFound.Errorf("no note's body has %.120q to replace; letter case matters, "+
 				"and properties and, without includeCode, code are left out", in.Find)
-		case spared != nil:
-			d.Warn(advice, text.Some(spared))
+		case left != nil:
+			d.Warn(advice, text.Some(left))
 		}
-		return result, reworded.mendLinks(ctx, d)
+		return result, nil
 	},
 }
 

@@ -116,7 +116,7 @@ func (v *View) attempt(ctx context.Context, writer *route.Writer, tool string, p
 // prepare fills the draft, and lays it out as steps that are known to fit.
 func (d *Draft) prepare(ctx context.Context, plan func(*Draft) error) (*pending, error) {
 	if err := plan(d); err != nil {
-		return nil, err
+		return nil, d.withCause(err)
 	}
 	if d.undoes != "" {
 		if err := d.warnOfLaterLinks(ctx); err != nil {

@@ -28,6 +28,7 @@ type Draft struct {
 	ifRevision string // until the operation's first file is checked against it
 	subject    *File
 	folder     string // the subject, if that is a folder
+	misread    string // the warning of a note that the operation opened and cannot see the lines of
 	warnings   []string
 	consulted  []string // the files that it only read
 	show       *showing
@@ -44,7 +45,7 @@ func (d *Draft) Begin(tool, ifRevision string) {
 	if d.view.oversight.Approves != "" {
 		ifRevision = ""
 	}
-	d.ifRevision, d.subject, d.folder = ifRevision, nil, ""
+	d.ifRevision, d.subject, d.folder, d.misread = ifRevision, nil, "", ""
 }
 
 // Warn adds a warning to the result.
@@ -52,6 +53,15 @@ func (d *Draft) Warn(format string, args ...any) {
 	if warning := fmt.Sprintf(format, args...); !slices.Contains(d.warnings, warning) {
 		d.warnings = append(d.warnings, warning)
 	}
+}
+
+// withCause adds to a plan's refusal that it misread a note, which may be why.
+func (d *Draft) withCause(err error) error {
+	coded := fault.From(err)
+	if d.misread == "" || !slices.Contains([]fault.Code{fault.NotFound, fault.Ambiguous, fault.InvalidArgument}, coded.Code) {
+		return err
+	}
+	return coded.Code.Errorf("%w (%s)", coded.Cause, d.misread)
 }
 
 // Visible reports whether the caller's rules show a clean path, whether or not it exists.
@@ -71,6 +81,9 @@ func (d *Draft) Open(ctx context.Context, name, extension string) (*File, error)
 	file, err := d.claim(ctx, name, extension, d.view.wantText())
 	if err != nil {
 		return nil, err
+	}
+	if misread := file.warnIfMisread(); misread != "" {
+		d.misread = misread
 	}
 	return file, file.checkText()
 }

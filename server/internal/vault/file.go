@@ -2,6 +2,7 @@ package vault
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -56,7 +57,18 @@ func (f *File) SetText(text string) error {
 			return err
 		}
 	}
+	f.warnIfMisread()
 	return f.setData([]byte(text))
+}
+
+// warnIfMisread warns of a note whose lines the parser does not see, and returns the warning.
+func (f *File) warnIfMisread() (warning string) {
+	if warning = markdown.CRWarning(f.Text()); warning == "" || format.Extension(f.path) != Note {
+		return ""
+	}
+	warning = fmt.Sprintf("%q: %s", f.path, warning)
+	f.draft.Warn("%s", warning)
+	return warning
 }
 
 // preserve keeps in a note's new text what its caller was never shown, and warns of other losses.

@@ -3,8 +3,10 @@ package base
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -20,6 +22,9 @@ func Check(text string) error {
 	node, err := readDocument(text)
 	if err != nil {
 		return err
+	}
+	if line := secondDocument(text); line > 0 {
+		return fmt.Errorf(`line %d: "---" starts a second YAML document, and a base is one; remove that line`, line)
 	}
 	c := compiler{compiled: map[string]*formula{}}
 	root := c.mapping(node, "a base: a mapping with filters, formulas and views")
@@ -49,6 +54,16 @@ func Check(text string) error {
 		}
 	}
 	return nil
+}
+
+// secondDocument returns the line on which text follows the end of the YAML, or 0.
+func secondDocument(text string) int {
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	var first, second yaml.Node
+	if decoder.Decode(&first) != nil || decoder.Decode(&second) != nil {
+		return 0
+	}
+	return second.Line
 }
 
 // viewNames lists the views, each of which must have a type and a name that no other has.

@@ -28,6 +28,9 @@ func RenameField(text, from, to string) (edited string, count int) {
 	return markdown.Apply(text, splices...), len(splices)
 }
 
+// SameField reports whether a query knows two keys by one name.
+func SameField(one, other string) bool { return cleanName(one) == cleanName(other) }
+
 var checkbox = regexp.MustCompile(`^[\s>]*(?:[-*+]|\d+[.)])\s+(?:\[.\]\s+)?`)
 
 // keysIn returns where the keys of a line's fields are written.

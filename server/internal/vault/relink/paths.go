@@ -32,6 +32,9 @@ func (m *Move) Rename(paths, followed []string) Rename {
 			r.subjects = append(r.subjects, renamed{from, m.Moved[from]})
 		}
 	}
+	for _, from := range slices.Sorted(maps.Keys(m.Merged)) {
+		r.subjects = append(r.subjects, renamed{from, m.Merged[from]})
+	}
 	for _, subject := range r.subjects {
 		word, folder := stem(path.Base(subject.before)), text.FolderOf(subject.before)
 		if path.Base(subject.before) == path.Base(subject.after) && folder != "" { // its bare name still finds it
@@ -166,6 +169,9 @@ func (r *pathRename) part(ref query.Reference) (string, bool) {
 	names := make([]renamed, len(r.paths))
 	for i, file := range r.paths {
 		names[i] = renamed{form(cmp.Or(r.movedFrom[file], file)), form(file)}
+	}
+	for from, to := range r.Merged {
+		names = append(names, renamed{form(from), form(to)})
 	}
 	return followPart(ref, names, swaps...)
 }
