@@ -46,13 +46,8 @@ func (a *Audit) Write(record Record) error {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	err = a.append(line)
-	// Windows cannot rotate a file that another process holds open.
-	if err != nil || runtime.GOOS == "windows" {
-		err = errors.Join(err, a.closeFile())
-	}
-	if err != nil {
-		return fmt.Errorf("write the audit log: %w", err)
+	if err := a.append(line); err != nil {
+		return fmt.Errorf("write the audit log: %w", errors.Join(err, a.closeFile()))
 	}
 	return nil
 }
@@ -76,10 +71,12 @@ func (a *Audit) append(line []byte) error {
 	}
 	// A suspended process may hold the lock for ever. Appending is safe
 	// without it, so only rotation has to wait.
+	a.letGo()
 	locked := a.acquire()
 	if locked {
 		defer func() { _ = a.lock.Unlock() }()
 	}
+	defer a.letGo()
 	size, err := a.follow()
 	if err != nil {
 		return err
@@ -98,6 +95,13 @@ func (a *Audit) append(line []byte) error {
 	}
 	a.end = size + int64(len(line))
 	return nil
+}
+
+// letGo closes the log on Windows, which cannot rotate a file that another process holds open.
+func (a *Audit) letGo() {
+	if runtime.GOOS == "windows" {
+		_ = a.closeFile() // writes are not buffered
+	}
 }
 
 func (a *Audit) acquire() bool {

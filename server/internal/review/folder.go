@@ -140,7 +140,7 @@ func (f folder) write(path string, data []byte) (err error) {
 	}
 	_, err = file.Write(data)
 	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
+		err = store.Rename(file.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(file.Name())

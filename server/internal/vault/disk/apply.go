@@ -22,7 +22,7 @@ func (s *Store) Apply(ctx context.Context, step store.Step) ([][]string, error) 
 		return nil, err
 	}
 	defer root.Close()
-	if err = patiently(ctx, func() error { return s.apply(root, step) }); errors.Is(err, fs.ErrExist) {
+	if err = store.Patiently(ctx, func() error { return s.apply(root, step) }); errors.Is(err, fs.ErrExist) {
 		err = store.ErrExists
 	}
 	return nil, err

@@ -17,7 +17,7 @@ import (
 
 // Find implements store.Store.
 func (s *Store) Find(ctx context.Context, name string, want store.Want) (found store.Found, err error) {
-	err = patiently(ctx, func() (err error) {
+	err = store.Patiently(ctx, func() (err error) {
 		found, err = s.find(ctx, name, want)
 		return err
 	})
@@ -89,7 +89,7 @@ func (s *Store) ReadAll(ctx context.Context, paths []string, maxBytes int64, eac
 					data, err = readListed(root, at.real, maxBytes)
 				}
 			}
-			each(i, data, markInUse(err))
+			each(i, data, store.MarkInUse(err))
 		}
 	})
 }

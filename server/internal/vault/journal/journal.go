@@ -125,7 +125,7 @@ func (j *Journal) rewrite(entry *Entry) error {
 // entry that cannot be read was damaged, and not just cut short by a crash.
 func (j *Journal) put(path string, pieces [][]byte) error {
 	temporary := filepath.Join(j.dir, temporaryName)
-	return writeThen(temporary, pieces, func() error { return os.Rename(temporary, path) })
+	return writeThen(temporary, pieces, func() error { return store.Rename(temporary, path) })
 }
 
 // writeThen writes and syncs a file for publish to rename, and removes it if either fails.

@@ -33,7 +33,7 @@ func (j *Journal) Begin(lock *Held, entry *Entry) (err error) {
 			if err := store.SyncFolder(j.dir); err != nil {
 				return err
 			}
-			return os.Rename(j.openingPath(), j.openPath())
+			return store.Rename(j.openingPath(), j.openPath())
 		})
 	})
 }
@@ -69,11 +69,11 @@ func (j *Journal) Commit(entry *Entry) error {
 	if entry.Permanent {
 		return j.commitErasing(entry)
 	}
-	if err := os.Rename(j.openPath(), j.pathOf(entry.ID)); err != nil {
+	if err := store.Rename(j.openPath(), j.pathOf(entry.ID)); err != nil {
 		return err
 	}
 	if err := store.SyncFolder(j.dir); err != nil {
-		return errors.Join(err, os.Rename(j.pathOf(entry.ID), j.openPath()))
+		return errors.Join(err, store.Rename(j.pathOf(entry.ID), j.openPath()))
 	}
 	if j.hasSpares {
 		_ = os.Truncate(j.pathOf(entry.ID), j.closedBytes) // spares that stay only take room
@@ -99,7 +99,7 @@ func (j *Journal) SetAside() (id string, err error) {
 	if id, err = j.nextID(time.Now()); err != nil {
 		return "", err
 	}
-	if err := os.Rename(j.openPath(), filepath.Join(j.dir, id+damagedSuffix)); err != nil {
+	if err := store.Rename(j.openPath(), filepath.Join(j.dir, id+damagedSuffix)); err != nil {
 		return "", err
 	}
 	return id, store.SyncFolder(j.dir)
@@ -140,7 +140,7 @@ func (j *Journal) readOpen() (*Entry, error) {
 	case err != nil:
 		return nil, err
 	}
-	return entry, os.Rename(j.openingPath(), j.openPath())
+	return entry, store.Rename(j.openingPath(), j.openPath())
 }
 
 // HasOpen reports, without taking the lock, whether a change is in progress or was interrupted.
