@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os/exec"
 )
 
 // Code is the part of an error that programs may rely on.
@@ -54,6 +55,9 @@ func Is(err error, code Code) bool { return err != nil && From(err).Code == code
 func Bare(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
+	}
+	if missing, ok := errors.AsType[*exec.Error](err); ok {
+		return missing.Err
 	}
 	return err
 }

@@ -307,7 +307,10 @@ func TestProcessesThatBuildAtOnceEndWithOneCopy(t *testing.T) {
 	}
 	closing.Wait()
 	for _, ix := range all {
-		ix.Save()
+		// Another one's work in the background may hold the lock just then.
+		for tries := 0; ix.Save() && ix.current.Load().heapWeight() > 0 && tries < 1000; tries++ {
+			time.Sleep(10 * time.Millisecond)
+		}
 		equal(t, "weight left on the heap", ix.current.Load().heapWeight(), 0)
 		m.check(ix)
 	}

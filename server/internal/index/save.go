@@ -214,12 +214,8 @@ func (ix *Index) Close() {
 	defer ix.saving.Unlock()
 	ix.mapped.Lock()
 	defer ix.mapped.Unlock()
-	ix.revise(func(next *snapshot) {
-		for _, p := range next.parts {
-			if p.file != nil {
-				p.file.Close()
-			}
-		}
-		next.parts, next.closed, u.unusable = nil, true, true
-	})
+	ix.revise(func(next *snapshot) { next.parts, next.closed, u.unusable = nil, true, true })
+	if ix.cache != nil {
+		ix.cache.Unmap()
+	}
 }

@@ -33,6 +33,11 @@ func (ix *Index) BeginSweep() *Sweep {
 
 // load maps the files that are whole, largest first.
 func (ix *Index) load(files []cache.Entry) (segments []*segment) {
+	ix.mapped.RLock()
+	defer ix.mapped.RUnlock()
+	if ix.current.Load().closed {
+		return nil
+	}
 	for _, entry := range files {
 		file, err := ix.cache.Map(entry.Name)
 		var loaded *segment
@@ -52,8 +57,17 @@ func (ix *Index) load(files []cache.Entry) (segments []*segment) {
 // Compare tells which files of a full listing must be Put, and which known
 // paths, in no special order, must be Removed.
 func (s *Sweep) Compare(listing []File) (stale []File, gone []string) {
+	var cached []*segment
 	if s.cached != nil {
-		s.takeCached(<-s.cached, listing)
+		cached = <-s.cached
+	}
+	s.ix.mapped.RLock() // a client may hang up during a sweep
+	defer s.ix.mapped.RUnlock()
+	if s.ix.current.Load().closed {
+		return nil, nil
+	}
+	if s.cached != nil {
+		s.takeCached(cached, listing)
 		s.cached = nil
 	}
 	if slices.ContainsFunc(s.ix.current.Load().parts, part.damaged) {

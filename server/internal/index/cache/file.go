@@ -137,8 +137,13 @@ func (f *Folder) open(name string, check bool) (*File, error) {
 		Entry:  Entry{name, time.Unix(0, found.modified).Add(backdating)},
 		Data:   mapped[len(f.identity) : len(mapped)-checksumBytes],
 		folder: f, mapped: mapped, version: found,
-		unmap: sync.OnceFunc(func() { _ = mapped.Unmap() }),
 	}
+	key := &mapped
+	file.unmap = sync.OnceFunc(func() {
+		f.mappings.Delete(key)
+		_ = mapped.Unmap()
+	})
+	f.mappings.Store(key, file.unmap)
 	runtime.AddCleanup(file, func(unmap func()) { unmap() }, file.unmap)
 	return file, nil
 }
@@ -160,6 +165,13 @@ func (f *Folder) verify(file *os.File, size int64) bool {
 
 // Close unmaps the file. Nothing may read Data afterwards.
 func (f *File) Close() { f.unmap() }
+
+// Unmap closes every file, also those that only wait for the collector, which Windows would not let anyone remove.
+func (f *Folder) Unmap() {
+	for _, unmap := range f.mappings.Range {
+		unmap.(func())()
+	}
+}
 
 // Check looks for a change to the file since it was mapped, and reports whether it is
 // still in the cache. A file that has only been deleted stays whole for its mapping.

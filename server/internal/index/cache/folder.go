@@ -25,6 +25,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -68,6 +69,8 @@ type Folder struct {
 	rules    string // the folder of this set of rules
 	dir      string // and of this build, within it
 	identity string // begins each file, so that one from elsewhere is not taken for ours
+
+	mappings sync.Map // of the function that closes each mapped file
 }
 
 // Open returns the cache for a key, which must name all that decides what the cache holds.
@@ -106,7 +109,9 @@ var ErrBusy = errors.New("the cache is being written by another process")
 
 // Lock lets one process write at a time. That spares work; no answer depends on it.
 func (f *Folder) Lock() (unlock func(), err error) {
-	if err := os.MkdirAll(f.dir, 0o700); err != nil {
+	if err := os.MkdirAll(f.dir, 0o700); errors.Is(err, syscall.ENOTDIR) { // which on Windows passes for a missing folder
+		return nil, fmt.Errorf("a file stands in the way of %s", f.dir)
+	} else if err != nil {
 		return nil, err
 	}
 	lock := flock.New(filepath.Join(f.dir, "lock"))

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 )
@@ -59,10 +60,11 @@ func (v Vault) Erase() error {
 	return errors.Join(errs...)
 }
 
-// eraseFile overwrites what it cannot remove, as on Windows a file that is mapped.
-// It goes from the start, where those who have it mapped look for damage.
+// eraseFile overwrites a file that a removal would leave. Windows refuses to remove one that
+// is mapped, or puts that off. Writing goes from the start, where those who have it mapped look for damage.
 func eraseFile(path string) error {
-	if err := os.Remove(path); err == nil || errors.Is(err, fs.ErrNotExist) {
+	overwritten := runtime.GOOS == "windows" && overwrite(path) == nil
+	if err := os.Remove(path); err == nil || overwritten || errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	return overwrite(path)
