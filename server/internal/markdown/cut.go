@@ -55,19 +55,24 @@ func MoveLines(text string, first, last int, place Placer) (Placed, error) {
 func passageAt(text string, first, last int) (*Passage, error) {
 	doc := Scan(text)
 	lines := LineSpan(text, first, last)
-	if lines.End = endOfText(text, lines); lines.Start == lines.End {
+	lines.End = endOfText(text, lines)
+	// Within a quote, a blank line has its marks.
+	blank := len(lines.In(text)) - len(strings.TrimLeft(lines.In(text), " \t\r\n>"))
+	if lines.Start+blank == lines.End {
 		return nil, fmt.Errorf("lines %d to %d hold no text; note_read gives the note's lines", first, last)
 	}
-	lines.Start = lineStart(text, skip(text, lines.Start, isSpace))
+	lines.Start = lineStart(text, lines.Start+blank)
 	if err := doc.checkCut(lines); err != nil {
 		return nil, err
 	}
 	all := layout(text, Span{doc.Body, lines.End})
 	i := linesBefore(all, lines.Start)
-	if i == len(all) {
-		return nil, fmt.Errorf("lines %d to %d hold no text; note_read gives the note's lines", first, last)
+	moved := atMargin(text, all[i:], lines.End)
+	if at := firstMisread(text, all[i:], moved); at >= 0 {
+		return nil, fmt.Errorf("apart from what it is nested in, line %d would change between text and code; "+
+			"close the fence or block above it, or take the whole list or quote", LineAt(text, at))
 	}
-	return &Passage{Text: atMargin(text, all[i:], lines.End), from: doc, lines: lines, marker: markerFor(text, all, i)}, nil
+	return &Passage{Text: moved, from: doc, lines: lines, marker: markerFor(text, all, i)}, nil
 }
 
 // markerFor returns what makes text stand where a line did: as an item if that

@@ -48,6 +48,25 @@ func atMargin(text string, lines []layoutLine, end int) string {
 	return out.String()
 }
 
+// firstMisread returns the start of the first of lines that is verbatim only in text or only in moved, or -1.
+func firstMisread(text string, lines []layoutLine, moved string) int {
+	now := layout(moved, Span{0, len(moved)})
+	hasText := func(text string, line layoutLine) bool { return strings.Trim(line.In(text), " \t>") != "" }
+	for _, line := range lines {
+		for len(now) > 0 && !hasText(moved, now[0]) {
+			now = now[1:]
+		}
+		if len(now) == 0 || !hasText(text, line) {
+			continue
+		}
+		if line.leaf.verbatim() != now[0].leaf.verbatim() {
+			return line.Start
+		}
+		now = now[1:]
+	}
+	return -1
+}
+
 // outdent takes off a line as much as it has of prefix. Where one has tabs and the other spaces, columns count.
 func outdent(line, prefix string) string {
 	if rest, ok := strings.CutPrefix(line, prefix); ok {

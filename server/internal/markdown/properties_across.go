@@ -45,14 +45,17 @@ func RenameProperty(text, from, to string) (string, error) {
 func MergeProperties(text string, added Properties) (edited string, clashes []string, err error) {
 	own := Scan(text).Properties
 	var edit PropertyEdit
-	for _, p := range added {
+	for i, p := range added {
+		if added[:i].index(p.Name) >= 0 {
+			return "", nil, fmt.Errorf("the added note has %q twice, in two spellings; remove one of them first", p.Name)
+		}
 		old, had := own.Get(p.Name)
 		isEmpty := func(v Value) bool { return v.Text == "" && len(v.Items)+len(v.Fields) == 0 }
 		alwaysList := isTagsKey(p.Name) || strings.EqualFold(p.Name, "aliases") || strings.EqualFold(p.Name, "cssclasses")
 		switch {
 		case !had || isEmpty(old) && !isEmpty(p.Value):
 			edit.Set = append(edit.Set, p)
-		case isEmpty(p.Value) || old.equal(p.Value):
+		case isEmpty(p.Value) || old.equal(p.Value) || slices.ContainsFunc(old.Items, p.Value.equal):
 		case old.Kind == Map:
 			edit.Set = append(edit.Set, Property{p.Name, Value{Kind: List, Items: append(old.asItems(), p.Value.asItems()...)}})
 			clashes = append(clashes, p.Name)

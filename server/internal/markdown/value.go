@@ -60,10 +60,8 @@ func (p Properties) index(name string) int {
 
 // sameKey reports whether two keys differ only in letter case and Unicode form.
 func sameKey(a, b string) bool {
-	isASCII := func(key string) bool {
-		return !strings.ContainsFunc(key, func(r rune) bool { return r > unicode.MaxASCII })
-	}
-	return strings.EqualFold(a, b) || !isASCII(b) && strings.EqualFold(norm.NFC.String(a), norm.NFC.String(b))
+	mayDiffer := strings.ContainsFunc(b, func(r rune) bool { return r > unicode.MaxASCII })
+	return strings.EqualFold(a, b) || mayDiffer && strings.EqualFold(norm.NFC.String(a), norm.NFC.String(b))
 }
 
 func (p Properties) equal(q Properties) bool {

@@ -17,7 +17,7 @@ func TestExtractedLinesReadAsTheyDid(t *testing.T) {
 		{"> - a\n\n> other\n", 1, 3, "> - [[New]]\n", "- a\n\n> other\n"},
 		{"- a\n\n    more\n\n- b\n", 3, 3, "- a\n\n    [[New]]\n\n- b\n", "more\n"},
 		{"- a\n\t```js\n\tx\n\t```\n- b\n", 2, 4, "- a\n\n\t[[New]]\n- b\n", "```js\nx\n```\n"},
-		{"> [!note] T\n> a\n>\n> b\n", 4, 4, "> [!note] T\n> a\n>\n> [[New]]\n", "b\n"},
+		{"> [!note] T\n> a\n>\n> b\n", 3, 4, "> [!note] T\n> a\n>\n> [[New]]\n", "b\n"},
 		{"- p\n\t- t\n      - c\n\t\t- d\n", 2, 4, "- p\n\t- [[New]]\n", "- t\n  - c\n\t- d\n"},
 		{"- [ ] due 📅 2027-01-01\r\n# B\r\ny\r\n", 2, 3, "- [ ] due 📅 2027-01-01\r\n\r\n[[New]]\r\n", "# B\r\ny\r\n"},
 	}
@@ -29,6 +29,8 @@ func TestExtractedLinesReadAsTheyDid(t *testing.T) {
 			v.Write("N.md", c.note)
 			undoable(t, v, "note_extract", lines(c.first, c.last), vaulttest.Files{"N.md": c.rest, "New.md": c.moved})
 		}
+		v.Write("N.md", "- a\n  ```\n- [ ] b\n")
+		v.Fail("note_extract", lines(2, 3), "invalid_argument", "line 3 would change")
 		v.Write("N.md", "| a |\n|-|\n\n^t\n\nsee `co\nde` <!-- x\ny -->\n")
 		v.Fail("note_extract", lines(1, 2), "invalid_argument", "^t on line 4")
 		v.Fail("note_extract", lines(4, 8), "invalid_argument", "^t on line 4")
@@ -44,6 +46,7 @@ func TestMergedTextReadsAsItDid(t *testing.T) {
 		{"    code\n", "- item\n", "- item\n\n<!-- -->\n\n    code\n", ""},
 		{"as in [1]\n", "[1]\n\n[1]: https://a.example\n", "[1]\n\nas in \\[1]\n\n[1]: https://a.example\n", ""},
 		{"a[^1]\n\n[^1]: same\n", "b[^1]\n\n[^1]: same\n", "b[^1]\n\na[^1]\n\n[^1]: same\n", ""},
+		{"---\na: x\n---\n", "---\na: [x, y]\n---\n", "---\na: [x, y]\n---\n", ""},
 		{"a\n", "![[A]]\n", "![[B]]\n\na\n", "embeds itself, on line 1"},
 		{"---\na: 1 # why\n---\n", "b\n", "---\na: 1\n---\nb\n", `comments among the properties of "A.md"`},
 	}
@@ -59,6 +62,8 @@ func TestMergedTextReadsAsItDid(t *testing.T) {
 				wantWarning(v, made, c.warning)
 			}
 		}
+		v.Write("A.md", "---\nk: 1\nK: 2\n---\n")
+		v.Fail("note_merge", `{"path":"A","into":"B"}`, "invalid_argument", `"K" twice`)
 		v.Write("A.md", "```\nopen\n")
 		v.Write("B.md", "b[^1]\n\n[^1]: note\n")
 		v.Fail("note_merge", `{"path":"A","into":"B"}`, "invalid_argument", `"A.md"`, "never closed")
@@ -69,10 +74,11 @@ func TestQueriesThatNameAMergedNoteFollowOrAreNamed(t *testing.T) {
 	t.Parallel()
 	vaulttest.Each(t, vaulttest.Files{
 		"Alpha.md": "", "Beta.md": "", "One.base": "filters: file.name == \"Alpha\"\n", "Search.md": "```query\nfile:Alpha\n```\n",
+		"Alps.md": "", "Many.base": "filters: file.name.contains(\"Alp\")\n",
 	}, func(t *testing.T, v *vaulttest.Vault) {
 		made := undoable(t, v, "note_merge", vaulttest.Args{"path": "Alpha", "into": "Beta"},
 			vaulttest.Files{"Alpha.md": gone, ".trash/Alpha.md": "", "One.base": "filters: file.name == \"Beta\"\n"})
-		wantWarning(v, made, `"Search.md", line 2`)
+		made.Want("warnings.*", `"Search.md", line 2 (query) still names "Alpha", and may no longer find what it did; update it by hand`)
 	})
 }
 

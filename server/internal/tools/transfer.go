@@ -80,7 +80,7 @@ func (t transfer) follower(d *Draft, into *vault.File) (relink.Follow, error) {
 	}
 	trial, err := passage.Paste(into.Text(), t.place)
 	if err != nil {
-		return nil, inFile(into.Path(), fmt.Errorf("with the text of %q as content, %w", from, err))
+		return nil, inFile(into.Path(), fmt.Errorf("content from %q cannot go there: %w", from, err))
 	}
 	return func(place relink.Place, _ string) (relink.Place, error) {
 		if place.File != from {

@@ -170,8 +170,11 @@ func (r *pathRename) part(ref query.Reference) (string, bool) {
 	for i, file := range r.paths {
 		names[i] = renamed{form(cmp.Or(r.movedFrom[file], file)), form(file)}
 	}
-	for from, to := range r.Merged {
-		names = append(names, renamed{form(from), form(to)})
+	// A merged note is meant to drop out of a query that finds others too.
+	if !slices.ContainsFunc(names, func(name renamed) bool { return strings.Contains(name.after, text.Fold(ref.Value)) }) {
+		for from, to := range r.Merged {
+			names = append(names, renamed{form(from), form(to)})
+		}
 	}
 	return followPart(ref, names, swaps...)
 }
