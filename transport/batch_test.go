@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"net/http"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -49,8 +50,12 @@ func TestStdioTakesBatchesUnderTheirRevision(t *testing.T) {
 	wantBatch(t, got[0], "0 -32600", "1 ok", "2 {local", "null -32600")
 
 	// More members than can run at once.
-	got = replies(initialize(batchRevision), batchOf(slices.Repeat([]string{ping(1)}, maxBatch)...))
-	wantBatch(t, got[0], slices.Repeat([]string{"1 ok"}, maxBatch)...)
+	var pings, answers []string
+	for id := 1; id <= maxBatch; id++ {
+		pings, answers = append(pings, ping(id)), append(answers, fmt.Sprintf("%d ok", id))
+	}
+	slices.Sort(answers)
+	wantBatch(t, replies(initialize(batchRevision), batchOf(pings...))[0], answers...)
 
 	for _, refused := range [][]string{
 		{initialize("2025-06-18"), batchOf(ping(1))},
