@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
@@ -85,9 +86,9 @@ func (q Queries) MayHold(text string) bool {
 // the text with those rewritten that can be, and the places that could not.
 func (q Queries) Follow(name, source string, follow Follower) (edited string, stale []Stale) {
 	if Extension(name) == Base {
-		links := base.Links(source) // Retarget mends these
+		links := sync.OnceValue(func() []base.LinkRef { return base.Links(source) }) // Retarget mends these
 		splices, stale := followIn(source, place{"base", source, func(at int) int { return at }}, func(ref query.Reference) (string, bool) {
-			if ref.Kind == query.RefLink && slices.ContainsFunc(links, func(link base.LinkRef) bool { return link.Start == ref.Start }) {
+			if ref.Kind == query.RefLink && follow.Touches(ref) && slices.ContainsFunc(links(), func(link base.LinkRef) bool { return link.Start == ref.Start }) {
 				return ref.Value, true
 			}
 			return follow(ref)
