@@ -63,7 +63,7 @@ func (in noteReadInput) readPDF(ctx context.Context, c *Call) (result noteReadRe
 	case in.Paths != nil || in.Outline || in.StartLine+in.EndLine > 0 || in.Date+in.Until+in.Heading+in.Block != "":
 		return result, true, fault.InvalidArgument.Errorf("%q is a PDF, which is read by page; give only path, startPage, endPage and cursor", file.Path)
 	case in.PageRange == PageRange{}:
-		in.PageRange = PageRange{linked, linked}
+		in.StartPage, in.EndPage = linked, linked
 	}
 	whole, err := file.Text(ctx)
 	if err != nil {

@@ -42,9 +42,9 @@ func unmount(t *testing.T, dir string) (mount func()) {
 	return func() { must(t, os.RemoveAll(dir), os.Rename(dir+" away", dir)) }
 }
 
-func create(t *testing.T, view *vault.View, name string) (*vault.Outcome, error) {
+func create(t *testing.T, view *vault.View) (*vault.Outcome, error) {
 	return view.Change(t.Context(), "note_create", false, func(d *vault.Draft) error {
-		_, err := d.Create(t.Context(), name, vault.Note, nil, false)
+		_, err := d.Create(t.Context(), "new", vault.Note, nil, false)
 		return err
 	})
 }
@@ -68,7 +68,7 @@ func TestRecoveryWaitsForAVaultThatIsAway(t *testing.T) {
 		for path := range standIn {
 			s.Write(path, "")
 		}
-		_, err := create(t, s.open(nil), "new")
+		_, err := create(t, s.open(nil))
 		wantError(t, err, "not mounted")
 		s.WantFiles(standIn)
 		mount()
@@ -91,7 +91,7 @@ func TestAVaultThatGoesDuringAChangeIsRolledBackWhenItIsBack(t *testing.T) {
 	wantError(t, moves(view, "Old.md", "to/New.md"), "half made")
 	s.WantFiles(vaulttest.Files{})
 	mount()
-	_, err := create(t, view, "new")
+	_, err := create(t, view)
 	must(t, err)
 	s.WantFiles(with(before, vaulttest.Files{"new.md": ""}))
 }
@@ -138,7 +138,7 @@ func TestADamagedOpenEntryIsSetAsideAndReported(t *testing.T) {
 		if kept, _ := os.ReadFile(s.journalFile("*.damaged")); !bytes.Equal(kept, damage(data)) {
 			t.Fatalf("%s: the entry's bytes were not kept", name)
 		}
-		_, err = create(t, view, "new")
+		_, err = create(t, view)
 		must(t, err)
 		s.wantHistory(view, "applied", "damaged", "applied")
 	}
@@ -192,7 +192,7 @@ func TestRecoveryWaitsForAFolderThatItCannotRead(t *testing.T) {
 	}
 	for _, mode := range []os.FileMode{0, 0o500} {
 		must(t, os.Chmod(filepath.Join(s.Dir, "f1"), mode))
-		_, err := create(t, s.open(nil), "new")
+		_, err := create(t, s.open(nil))
 		wantError(t, err, "denies access to \"f1/n001.md\"")
 	}
 	must(t, os.Chmod(filepath.Join(s.Dir, "f1"), 0o700))

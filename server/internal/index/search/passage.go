@@ -78,7 +78,7 @@ func BestPassages(ctx context.Context, v *index.View, s Search, budget Budget) (
 	within := r.prepare(s)
 	covered := within.Clone()
 	for id := range within.All {
-		if n := r.Note(id); format.Extension(n.Path()) != format.Note && !(isPDF(n) && n.Searched()) {
+		if n := r.Note(id); format.Extension(n.Path()) != format.Note && (!isPDF(n) || !n.Searched()) {
 			within.Remove(id)
 		}
 	}
