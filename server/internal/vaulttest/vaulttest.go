@@ -12,6 +12,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -124,12 +125,16 @@ var homeMu sync.Mutex
 func NewServer(config server.Config, stateDir string, pdfWorker ...string) (*server.Server, error) {
 	homeMu.Lock()
 	defer homeMu.Unlock()
-	home := os.Getenv("HOME")
-	if err := os.Setenv("HOME", filepath.Join(filepath.Dir(stateDir), "home")); err != nil {
+	variable := "HOME"
+	if runtime.GOOS == "windows" {
+		variable = "USERPROFILE"
+	}
+	home := os.Getenv(variable)
+	if err := os.Setenv(variable, filepath.Join(filepath.Dir(stateDir), "home")); err != nil {
 		return nil, err
 	}
 	started, err := server.New(config, server.Options{Version: "test", StateDir: stateDir, PDFWorker: pdfWorker})
-	return started, errors.Join(err, os.Setenv("HOME", home))
+	return started, errors.Join(err, os.Setenv(variable, home))
 }
 
 // As returns the same vault for a remote caller with this profile.
