@@ -41,7 +41,7 @@ func (s *Store) Find(ctx context.Context, name string, want store.Want) (found s
 }
 
 func (s *Store) find(ctx context.Context, name string, want store.Want) (store.Found, error) {
-	if err := checkPath(name); err != nil {
+	if err := checkShape(name); err != nil {
 		return store.Found{}, err
 	}
 	in := input{Path: name, Bytes: min(want.Bytes, maxFileBytes), Whole: want.Whole}
@@ -139,7 +139,17 @@ func parseStat(text string) store.Entry {
 // checkPath is the last guard before the app, which takes an empty path for
 // the note on screen and lets ".." out of the vault.
 func checkPath(name string) error {
-	if name == "." || path.Clean(name) != name || !filepath.IsLocal(name) || filepath.ToSlash(name) != name || strings.ContainsRune(name, 0) {
+	if !filepath.IsLocal(name) {
+		return fmt.Errorf("%q is not a path inside the vault", name)
+	}
+	return checkShape(name)
+}
+
+// checkShape is checkPath that lets pass what only Windows refuses, such as a:b or NUL.
+// It will do for a look-up, which goes by listings and so finds that there is no such file.
+func checkShape(name string) error {
+	first, _, _ := strings.Cut(name, "/")
+	if first == "" || first == "." || first == ".." || path.Clean(name) != name || filepath.ToSlash(name) != name || strings.ContainsRune(name, 0) {
 		return fmt.Errorf("%q is not a path inside the vault", name)
 	}
 	return nil
