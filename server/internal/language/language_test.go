@@ -18,7 +18,7 @@ func TestFormsOfAWordFindEachOther(t *testing.T) {
 		{"English", "tag tags tagged tagging", "tagine tag2"},
 		{"German", "haus hauser hauses", "haushalt"},
 		{"French", "developper developpee developpees developpement", "develop"},
-		{"Spanish", "utilizacion utilizaciones utilizar", "utensilio"},
+		{"Spanish", "habitacion habitaciones habitar", "habil"},
 		{"Portuguese", "informacao informacoes", "infarto"},
 		{"", "красныи красная краснои красными", "краска"},
 		{"", "книга книги книгои", "книжник"},
