@@ -14,7 +14,7 @@ import (
 // of which builds a segment of its own. A large batch shows in part before Commit.
 type Batch struct {
 	ix        *Index
-	expected  int64
+	spills    bool
 	amends    bool
 	published atomic.Bool
 
@@ -32,15 +32,13 @@ func (ix *Index) Amendment() *Batch { return &Batch{ix: ix, amends: true} }
 
 // Expect says, before any Put, how many bytes are to come. A batch too large to
 // keep in memory then writes its segments to the cache as it goes.
-func (b *Batch) Expect(bytes int64) { b.expected = bytes }
+func (b *Batch) Expect(bytes int64) { b.spills = b.ix.cache != nil && bytes > spillBytes }
 
-const spillBytes, hugeBytes = 8 << 20, 64 << 20
-
-func (b *Batch) spills() bool { return b.ix.cache != nil && b.expected > spillBytes }
+const spillBytes = 8 << 20
 
 // segmentWeight bounds the memory of each builder. Fewer segments are quicker to make and to search.
 func (b *Batch) segmentWeight() int {
-	if b.spills() {
+	if b.spills {
 		return 6 << 20
 	}
 	return 32 << 20
@@ -76,7 +74,7 @@ func (b *Batch) add(f File, content format.Content, problem string, marks flags)
 	builder := b.takeBuilder()
 	if builder.add(note, &p.words); builder.full(b.segmentWeight()) {
 		sealed := builder.seal()
-		if b.publish(nil, sealed); b.spills() {
+		if b.publish(nil, sealed); b.spills {
 			b.ix.spill(sealed)
 		}
 	}
@@ -111,10 +109,8 @@ func (b *Batch) Commit() {
 	} else if !b.published.Load() {
 		return
 	}
-	if b.ix.changed(); b.spills() {
+	if b.ix.changed(); b.spills {
 		b.ix.schedule(settleDelay)
-	}
-	if b.expected > hugeBytes {
 		debug.FreeOSMemory() // the builders', before the query that has waited maps the new files
 	}
 }

@@ -2,7 +2,6 @@ package index
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -86,7 +85,7 @@ func (v *View) TagsOf(path string) []string {
 // Each has its commonest spelling.
 func (v *View) Tags(area Area, prefix string) []TagCount {
 	within, prefix := v.In(area), FoldTag(prefix)
-	counts := map[string]int{}
+	var keys []TagCount // once for each segment that has the key
 	v.withPrefix(tagTable, prefix, func(key string, list postings.List) {
 		count := 0
 		for id := range list.All {
@@ -95,19 +94,24 @@ func (v *View) Tags(area Area, prefix string) []TagCount {
 			}
 		}
 		if count > 0 {
-			counts[key] += count
+			keys = append(keys, TagCount{key, count})
 		}
 	})
-	tags := []TagCount{}
+	slices.SortFunc(keys, func(a, b TagCount) int { return strings.Compare(a.Tag, b.Tag) })
+	tags := make([]TagCount, 0, len(keys))
 	previous, most := "\x00", 0
-	for _, key := range slices.Sorted(maps.Keys(counts)) {
-		folded, spelling := splitTagKey(key)
+	for i, key := range keys {
+		if i+1 < len(keys) && keys[i+1].Tag == key.Tag {
+			keys[i+1].Count += key.Count
+			continue
+		}
+		folded, spelling := splitTagKey(key.Tag)
 		if folded != previous {
 			tags, previous, most = append(tags, TagCount{}), folded, 0
 		}
 		tag := &tags[len(tags)-1]
-		if tag.Count += counts[key]; counts[key] >= most {
-			tag.Tag, most = strings.Clone(spelling), counts[key]
+		if tag.Count += key.Count; key.Count >= most {
+			tag.Tag, most = strings.Clone(spelling), key.Count
 		}
 	}
 	slices.SortFunc(tags, byCount)
