@@ -15,6 +15,7 @@ import (
 type Batch struct {
 	ix        *Index
 	spills    bool
+	expected  int64
 	amends    bool
 	published atomic.Bool
 
@@ -32,16 +33,19 @@ func (ix *Index) Amendment() *Batch { return &Batch{ix: ix, amends: true} }
 
 // Expect says, before any Put, how many bytes are to come. A batch too large to
 // keep in memory then writes its segments to the cache as it goes.
-func (b *Batch) Expect(bytes int64) { b.spills = b.ix.cache != nil && bytes > spillBytes }
+func (b *Batch) Expect(bytes int64) {
+	b.expected, b.spills = bytes, b.ix.cache != nil && bytes > spillBytes
+}
 
 const spillBytes = 8 << 20
 
 // segmentWeight bounds the memory of each builder. Fewer segments are quicker to make and to search.
 func (b *Batch) segmentWeight() int {
+	const least, most, wantedSegments = 6 << 20, 32 << 20, 12
 	if b.spills {
-		return 6 << 20
+		return int(min(max(least, b.expected/wantedSegments), most))
 	}
-	return 32 << 20
+	return most
 }
 
 // Put adds or replaces a file, and keeps data, which is nil unless format.HasText.
