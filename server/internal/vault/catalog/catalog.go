@@ -79,6 +79,7 @@ func (c *Catalog) Refresh(ctx context.Context, needed time.Time) error {
 		if c.closed.Load() {
 			return context.Canceled
 		}
+		first := !c.Filled() // asked before the sweep begins, since a small one may end at once
 		c.mu.Lock()
 		if c.running == nil {
 			if c.index.NeedsSweep() {
@@ -95,7 +96,7 @@ func (c *Catalog) Refresh(ctx context.Context, needed time.Time) error {
 		}
 		running := c.running
 		c.mu.Unlock()
-		if !c.Filled() {
+		if first {
 			running.report(ctx)
 		}
 		if err := running.wait(ctx); err != nil {
