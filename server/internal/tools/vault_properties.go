@@ -48,10 +48,8 @@ var vaultProperties = Read[vaultPropertiesInput, vaultPropertiesResult]{
 		}
 		census := markdown.PropertyCensus{Of: strings.TrimSpace(in.Name)}
 		warnings, err := c.Query(ctx, func(v *index.View) error {
-			for _, path := range v.Paths() {
-				if text.InFolder(path, folder) {
-					census.Add(v.Properties(path))
-				}
+			for id := range v.InOrder(index.Area{Folder: folder}) {
+				census.Add(v.Note(id).Properties())
 			}
 			return nil
 		})
