@@ -154,3 +154,19 @@ func TestAReloadedServerKeepsItsIndex(t *testing.T) {
 	old.Close()
 	v.Call("vault_search", map[string]any{"query": "tea"}).Want("total", "2")
 }
+
+func TestASearchThatOvertakesTheFirstIndexIsTheOneThatFollowsIt(t *testing.T) {
+	t.Parallel()
+	files := vaulttest.Files{"Tea.md": "# Green tea\nthe teas and the pots", "Pot.md": "---\naliases: [tea]\n---\nsteam", "Bad.canvas": "{"}
+	for name := range strings.SplitSeq("abcdefghijkl", "") {
+		files[name+".md"] = strings.Repeat(".", 1<<20)
+	}
+	vaulttest.Each(t, files, func(t *testing.T, v *vaulttest.Vault) {
+		search := map[string]any{"query": "tea", "properties": []string{"*"}}
+		first := v.Call("vault_search", search).Want("total", "2")
+		v.Call("vault_tags", nil)
+		if later := v.Call("vault_search", search); string(later.JSON) != string(first.JSON) {
+			t.Errorf("first %s\nlater %s", first.JSON, later.JSON)
+		}
+	})
+}

@@ -74,6 +74,12 @@ type Text interface {
 	EditMarkdown(source string, edit func(piece string) (string, error)) (string, error)
 }
 
+// Skimmer is a Text that can save time when only its words are wanted.
+type Skimmer interface {
+	// Skim is Read without the links. Doc has only aliases and headings, and may be nil unless wanted accepts one.
+	Skim(source string, wanted func(part string) bool) Content
+}
+
 // Content is what a file says.
 type Content struct {
 	// Text is what search reads.

@@ -20,6 +20,11 @@ func (note) Read(source string) (Content, error) {
 	return Content{Text: source, Doc: doc, Links: doc.Links}, nil
 }
 
+func (note) Skim(source string, wanted func(string) bool) Content {
+	source = markdown.BlankPayload(source)
+	return Content{Text: source, Doc: markdown.ScanOutline(source, wanted)}
+}
+
 func (note) Retarget(source string, retarget Retarget) (string, error) {
 	var splices []markdown.Splice
 	links := markdown.Scan(source).Links

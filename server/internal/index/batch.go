@@ -8,6 +8,7 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text/terms"
 )
 
 // Batch collects changes to different files, from any number of goroutines, each
@@ -17,6 +18,7 @@ type Batch struct {
 	spills    bool
 	expected  int64
 	amends    bool
+	glance    *Glance // set if the batch is a glance's own
 	published atomic.Bool
 
 	mu      sync.Mutex
@@ -39,18 +41,24 @@ func (b *Batch) Expect(bytes int64) {
 
 const spillBytes = 8 << 20
 
-// segmentWeight bounds the memory of each builder. Fewer segments are quicker to make and to search.
+// segmentWeight bounds the memory of each builder. Segments that stay in memory anyway are better few.
 func (b *Batch) segmentWeight() int {
-	const least, most, wantedSegments = 6 << 20, 32 << 20, 12
-	if b.spills {
-		return int(min(max(least, b.expected/wantedSegments), most))
+	switch {
+	case b.glance != nil:
+		return 1 << 20
+	case b.spills:
+		return 4 << 20
 	}
-	return most
+	return 32 << 20
 }
 
-// Put adds or replaces a file, and keeps data, which is nil unless format.HasText.
+// Put adds or replaces a file, and keeps data, which is nil unless format.HasText. A glance only borrows it.
 func (b *Batch) Put(f File, data []byte) {
-	content, problem := contentOf(f.Path, data)
+	if b.glance != nil && format.HasText(f.Path) {
+		b.glance.skim(f, data)
+		return
+	}
+	content, problem := contentOf(f.Path, data, nil)
 	b.add(f, content, problem, 0)
 }
 
@@ -74,7 +82,11 @@ func (b *Batch) Remove(path string) {
 func (b *Batch) add(f File, content format.Content, problem string, marks flags) {
 	p := parsers.Get().(*parser)
 	defer parsers.Put(p)
-	note := p.parse(f, content, problem, marks)
+	var sieve *terms.Sieve
+	if b.glance != nil {
+		sieve = b.glance.sieve
+	}
+	note := p.parse(f, content, problem, marks, sieve)
 	builder := b.takeBuilder()
 	if builder.add(note, &p.words); builder.full(b.segmentWeight()) {
 		sealed := builder.seal()
@@ -92,7 +104,7 @@ func (b *Batch) takeBuilder() *builder {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if len(b.idle) == 0 {
-		return newBuilder()
+		return &builder{segment: new(segment), onlyWords: b.glance != nil}
 	}
 	last := b.idle[len(b.idle)-1]
 	b.idle = b.idle[:len(b.idle)-1]
@@ -113,6 +125,9 @@ func (b *Batch) Commit() {
 	} else if !b.published.Load() {
 		return
 	}
+	if b.glance != nil {
+		return // nothing of it is merged or saved
+	}
 	if b.ix.changed(); b.spills {
 		b.ix.schedule(settleDelay)
 		debug.FreeOSMemory() // the builders', before the query that has waited maps the new files
@@ -128,6 +143,7 @@ func (b *Batch) publish(removed []string, segments ...*segment) {
 			}
 		}
 		for _, added := range segments {
+			added.glance = b.glance
 			next.add(added, func(place postings.ID) bool {
 				if !b.amends {
 					return true

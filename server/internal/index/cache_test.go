@@ -390,9 +390,9 @@ func TestAHugeBatchSpillsAsItGoes(t *testing.T) {
 }
 
 func TestNoMergeTakesMoreThanItsShare(t *testing.T) {
-	const mb = 1 << 20
+	const unit = mostMerged / 128
 	weighing := func(live, dead int) part {
-		s := &segment{paths: []string{"live", "dead"}, records: []record{{textBytes: uint32(live * mb)}, {textBytes: uint32(dead * mb)}}}
+		s := &segment{paths: []string{"live", "dead"}, records: []record{{textBytes: uint32(live * unit)}, {textBytes: uint32(dead * unit)}}}
 		p := part{segment: s.finish()}
 		p.live = s.all.Clone()
 		p.live.Remove(1)
@@ -400,7 +400,7 @@ func TestNoMergeTakesMoreThanItsShare(t *testing.T) {
 	}
 	picked := func(parts ...part) (weights []int) {
 		for _, p := range worthMerging(parts, func(part) bool { return false }) {
-			weights = append(weights, p.liveWeight()/mb)
+			weights = append(weights, p.liveWeight()/unit)
 		}
 		return weights
 	}

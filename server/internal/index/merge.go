@@ -14,7 +14,7 @@ const (
 	// With this many, the background has fallen behind and the writer does the work.
 	manySmall = 24
 	// mostMerged bounds the time and memory of one merge, however large the vault.
-	mostMerged = 128 << 20
+	mostMerged = 64 << 20
 
 	// settleDelay lets the answer that waited for a large change go first.
 	settleDelay = 250 * time.Millisecond
@@ -82,15 +82,19 @@ func (ix *Index) schedule(delay time.Duration) {
 // settle saves what is in memory or, without a cache, merges it.
 func (ix *Index) settle() {
 	const worthReturning = 8 << 20
-	before := ix.current.Load()
+	weights := map[uint64]int{} // not the segments themselves, which must be free to go
+	for _, p := range ix.current.Load().parts {
+		weights[p.serial] = p.weight
+	}
 	if !ix.Save() {
 		ix.mergeInMemory(func(p part) bool { return p.file == nil })
 	}
+	for _, kept := range ix.current.Load().parts {
+		delete(weights, kept.serial)
+	}
 	merged := 0
-	for _, p := range before.parts {
-		if !slices.ContainsFunc(ix.current.Load().parts, func(kept part) bool { return kept.segment == p.segment }) {
-			merged += p.weight
-		}
+	for _, weight := range weights {
+		merged += weight
 	}
 	if merged > worthReturning {
 		debug.FreeOSMemory() // an idle process would take minutes to

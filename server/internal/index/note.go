@@ -39,21 +39,30 @@ func (n Note) Reshaped() bool { return n.segment.is(n.place, isReshaped) }
 
 // PeekText gives the text without copying it. It may lie in a mapped file, so no
 // part of it may leave Read or its goroutine: clone what goes into an answer.
-func (n Note) PeekText() string { return n.segment.body(n.place).text }
+func (n Note) PeekText() string {
+	_, b := n.content()
+	return b.text
+}
 
 func (n Note) record() *record { return &n.segment.records[n.place] }
+
+// content gives the note's body, and the record that says where its parts end.
+func (n Note) content() (*record, body) {
+	if g := n.segment.glance; g != nil && n.segment.is(n.place, isSkimmed) {
+		whole := g.reopen(n.File())
+		return &whole.record, whole.body
+	}
+	return n.record(), n.segment.body(n.place)
+}
 
 // fact gives one part of the note's facts, without copying it.
 func (n Note) fact(which int) string {
 	var start uint32
-	ends := &n.record().factEnds
+	r, b := n.content()
 	if which > 0 {
-		start = ends[which-1]
+		start = r.factEnds[which-1]
 	}
-	if start == ends[which] {
-		return ""
-	}
-	return n.segment.body(n.place).facts[start:ends[which]]
+	return b.facts[start:r.factEnds[which]]
 }
 
 // ownFact is fact, in memory that may be kept.

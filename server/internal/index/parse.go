@@ -34,7 +34,8 @@ type parser struct {
 var parsers = sync.Pool{New: func() any { return new(parser) }}
 
 // contentOf reads a file's bytes. With a problem, the content is what could be had.
-func contentOf(path string, data []byte) (content format.Content, problem string) {
+// If skim is set, it needs no more than format.Skimmer gives.
+func contentOf(path string, data []byte, skim func(part string) bool) (content format.Content, problem string) {
 	kind := format.Of(path)
 	if kind.Text == nil {
 		return content, ""
@@ -46,6 +47,9 @@ func contentOf(path string, data []byte) (content format.Content, problem string
 			content.Text = source
 		}
 		return content, "has too many links for them, or its tags and tasks, to be indexed"
+	}
+	if skimmer, can := kind.Text.(format.Skimmer); can && skim != nil {
+		return skimmer.Skim(source, skim), ""
 	}
 	content, err := kind.Text.Read(source)
 	if err != nil {
@@ -62,11 +66,9 @@ func countLinks(source string) (count int) {
 	return count
 }
 
-func (p *parser) parse(f File, content format.Content, problem string, marks flags) *parsed {
-	n := &parsed{path: f.Path, record: record{
-		size: f.Size, modified: f.Modified, created: f.Created, stamp: f.Stamp,
-		textBytes: uint32(len(content.Text)), flags: marks,
-	}}
+// parse leaves the note's tokens in p.words: all of them, if sieve is nil.
+func (p *parser) parse(f File, content format.Content, problem string, marks flags, sieve *terms.Sieve) *parsed {
+	n := &parsed{path: f.Path, record: record{size: f.Size, modified: f.Modified, created: f.Created, stamp: f.Stamp, flags: marks}}
 	p.reset()
 	for i := range content.Links {
 		l := &content.Links[i]
@@ -80,24 +82,33 @@ func (p *parser) parse(f File, content format.Content, problem string, marks fla
 	p.add(problemFact, []byte(problem))
 	var fields terms.Fields
 	if content.Doc != nil {
-		fields = p.readMarkdown(n, content.Doc)
+		fields = fieldsOf(content.Doc)
+	}
+	if marks&isSkimmed == 0 {
+		n.body.text, n.record.textBytes = content.Text, uint32(len(content.Text))
+		p.readMarkdown(n, content.Doc, fields.Aliases)
 	}
 	if format.Of(f.Path).Searched || marks&isSupplied != 0 {
 		n.record.flags |= isSearched
 		fields.Text, fields.Name = content.Text, titleOf(f.Path)
 	}
-	if n.lengths = p.words.Count(fields); p.words.Reshaped {
+	if sieve == nil {
+		n.lengths = p.words.Count(fields)
+	} else {
+		n.lengths = p.words.Sift(fields, sieve)
+	}
+	if p.words.Reshaped {
 		n.record.flags |= isReshaped
 	}
 	if max(len(p.words.Entries), len(n.linkKeys), len(n.tagKeys)) >= postings.MaxTerms/2 {
-		return p.parse(f, format.Content{}, "has too many different words", marks)
+		return p.parse(f, format.Content{}, "has too many different words", marks, sieve)
 	}
 	end := 0
 	for i, fact := range p.facts {
 		end += len(fact)
 		n.record.factEnds[i] = uint32(end)
 	}
-	n.body = body{content.Text, asString(slices.Concat(p.facts[:]...))}
+	n.body.facts = asString(slices.Concat(p.facts[:]...))
 	return n
 }
 
@@ -112,12 +123,19 @@ func (p *parser) reset() {
 
 func (p *parser) add(fact int, data []byte) { p.facts[fact] = append(p.facts[fact], data...) }
 
-func (p *parser) readMarkdown(n *parsed, doc *markdown.Doc) terms.Fields {
+func fieldsOf(doc *markdown.Doc) terms.Fields {
 	fields := terms.Fields{Aliases: doc.Aliases(), Headings: make([]string, len(doc.Headings))}
 	for i, heading := range doc.Headings {
 		fields.Headings[i] = heading.Text
 	}
-	for _, alias := range fields.Aliases {
+	return fields
+}
+
+func (p *parser) readMarkdown(n *parsed, doc *markdown.Doc, aliases []string) {
+	if doc == nil {
+		return
+	}
+	for _, alias := range aliases {
 		p.facts[aliasFact] = appendString(p.facts[aliasFact], alias)
 	}
 	if doc.Properties != nil {
@@ -125,7 +143,6 @@ func (p *parser) readMarkdown(n *parsed, doc *markdown.Doc) terms.Fields {
 	}
 	p.readTags(n, doc.Tags)
 	p.readTasks(n, doc)
-	return fields
 }
 
 func (p *parser) readTags(n *parsed, tags []markdown.Tag) {

@@ -36,6 +36,7 @@ type segment struct {
 	// One of these holds the notes' bodies.
 	bodies []body
 	file   *cache.File
+	glance *Glance // has those of the skimmed notes
 
 	places   map[string]postings.ID // by path
 	problems map[postings.ID]string
@@ -65,6 +66,7 @@ const (
 	isReshaped       // see terms.Normalizer
 	isUnread         // its bytes could not be had, so each sweep tries again
 	isSupplied       // its text came from Supply
+	isSkimmed        // for a Glance: it has no body, and only some of its tokens
 )
 
 // body is a note's text, and what parsing found in it, encoded.
@@ -139,19 +141,21 @@ type builder struct {
 	segment *segment
 	tables  [tableCount]postings.Builder
 	weight  int
+	// onlyWords leaves the other tables empty.
+	onlyWords bool
 }
-
-func newBuilder() *builder { return &builder{segment: new(segment)} }
 
 func (b *builder) add(p *parsed, words *terms.Tally) {
 	s := b.segment
 	s.paths, s.records = append(s.paths, p.path), append(s.records, p.record)
 	s.lengths, s.bodies = append(s.lengths, p.lengths), append(s.bodies, p.body)
 	b.tables[wordTable].Add(words)
+	if b.weight += p.record.weight(); b.onlyWords {
+		return
+	}
 	b.tables[linkTable].AddKeys(p.linkKeys...)
 	b.tables[tagTable].AddKeys(p.tagKeys...)
-	b.tables[nameTable].AddKeys(baseName(text.Fold(p.path)))
-	b.weight += p.record.weight()
+	b.tables[nameTable].AddKeys(text.Fold(baseName(p.path)))
 }
 
 func (b *builder) full(mostWeight int) bool {

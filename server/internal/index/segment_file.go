@@ -33,7 +33,7 @@ type sectionWriter struct {
 
 // add also keeps a merge from holding all its inputs in resident memory.
 func (w *sectionWriter) add(data string) {
-	const shedEvery = 4 << 20
+	const shedEvery = 1 << 20
 	_, _ = w.out.Write(unsafe.Slice(unsafe.StringData(data), len(data))) // WriteString would copy a long one
 	if w.length, w.unshed = w.length+len(data), w.unshed+len(data); w.unshed < shedEvery {
 		return

@@ -20,6 +20,7 @@ type snapshot struct {
 	// epoch and sweptAt are from the start of the last whole sweep.
 	epoch   cache.Epoch
 	sweptAt time.Time
+	glance  *Glance // set if it is no snapshot of a whole index
 
 	views *sync.Map // by scope
 }

@@ -75,21 +75,24 @@ func (s *Sweep) Compare(listing []File) (stale []File, gone []string) {
 			next.parts, next.incomplete = slices.DeleteFunc(next.parts, part.damaged), true
 		})
 	}
-	now := s.ix.current.Load()
-	unlisted := make([]postings.Set, len(now.parts))
-	for i, p := range now.parts {
+	return s.ix.current.Load().compare(listing)
+}
+
+func (s *snapshot) compare(listing []File) (stale []File, gone []string) {
+	unlisted := make([]postings.Set, len(s.parts))
+	for i, p := range s.parts {
 		unlisted[i] = p.live.Clone()
 	}
 	for _, f := range listing {
-		in, place, found := now.find(f.Path)
+		in, place, found := s.find(f.Path)
 		if found {
 			unlisted[in].Remove(place)
 		}
-		if !found || now.parts[in].describe(place) != f || now.parts[in].is(place, isUnread) {
+		if !found || s.parts[in].describe(place) != f || s.parts[in].is(place, isUnread) {
 			stale = append(stale, f)
 		}
 	}
-	for i, p := range now.parts {
+	for i, p := range s.parts {
 		for place := range unlisted[i].All {
 			gone = append(gone, p.paths[place])
 		}

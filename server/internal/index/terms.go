@@ -27,6 +27,9 @@ func (v *View) Postings(token string, visit func(postings.List)) { v.lookup(word
 
 // TermsContaining visits the tokens that hold a fragment.
 func (v *View) TermsContaining(fragment string, visit func(token string, list postings.List)) {
+	if g := v.glance; g != nil {
+		g.need(g.sieve.Covers(fragment))
+	}
 	for i, p := range v.parts {
 		p.tables[wordTable].Containing(fragment, func(token string, list postings.List) { visit(token, list.From(v.firsts[i])) })
 	}
@@ -38,6 +41,9 @@ func (v *View) TermsWithPrefix(prefix string, visit func(token string, list post
 }
 
 func (v *View) lookup(table int, key string, visit func(postings.List)) {
+	if g := v.glance; g != nil {
+		g.need(table == wordTable && (g.sieve.Covers(key) || g.sieve.IsCompanion(key)))
+	}
 	for i, p := range v.parts {
 		if list, found := p.tables[table].Lookup(key); found {
 			visit(list.From(v.firsts[i]))
@@ -46,6 +52,9 @@ func (v *View) lookup(table int, key string, visit func(postings.List)) {
 }
 
 func (v *View) withPrefix(table int, prefix string, visit func(key string, list postings.List)) {
+	if g := v.glance; g != nil {
+		g.need(table == wordTable && g.sieve.Covers(prefix))
+	}
 	for i, p := range v.parts {
 		p.tables[table].WithPrefix(prefix, func(key string, list postings.List) { visit(key, list.From(v.firsts[i])) })
 	}

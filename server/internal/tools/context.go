@@ -51,7 +51,7 @@ var vaultContext = Read[vaultContextInput, vaultContextResult]{
 			return frame
 		}
 		var found search.Passages
-		_, err = searchQuery(ctx, c, func(ctx context.Context, v *index.View) (_ search.Remarks, total int, err error) {
+		_, err = searchQuery(ctx, c, request, func(ctx context.Context, v *index.View) (_ search.Remarks, total int, err error) {
 			found, err = search.BestPassages(ctx, v, request, budget)
 			return found.Remarks, found.Notes, err
 		})

@@ -15,7 +15,7 @@ import (
 
 const (
 	searchLimit = 20
-	// searchTime bounds one search, which holds up changes to the index. Filling it does not count.
+	// searchTime bounds one search. Filling the index does not count.
 	searchTime = 10 * time.Second
 )
 
@@ -68,7 +68,7 @@ var vaultSearch = Read[vaultSearchInput, vaultSearchResult]{
 			found         search.Results
 			hits, related []searchHit
 		)
-		warnings, err := searchQuery(ctx, c, func(ctx context.Context, v *index.View) (_ search.Remarks, total int, err error) {
+		warnings, err := searchQuery(ctx, c, request, func(ctx context.Context, v *index.View) (_ search.Remarks, total int, err error) {
 			found, err = search.Run(ctx, v, request)
 			hits, related = in.describe(v, found.Hits), in.describe(v, found.Related)
 			return found.Remarks, found.Total, err
@@ -144,7 +144,7 @@ func placeSearch(ctx context.Context, c *Call, request *search.Search, folder st
 }
 
 // searchQuery is timedQuery for a search, which it repeats if more PDFs have since been read.
-func searchQuery(ctx context.Context, c *Call, find func(context.Context, *index.View) (search.Remarks, int, error)) ([]string, error) {
+func searchQuery(ctx context.Context, c *Call, request search.Search, find func(context.Context, *index.View) (search.Remarks, int, error)) ([]string, error) {
 	var (
 		remarks search.Remarks
 		total   int
@@ -153,7 +153,7 @@ func searchQuery(ctx context.Context, c *Call, find func(context.Context, *index
 		remarks, total, err = find(ctx, v)
 		return err
 	}
-	warnings, err := timedQuery(ctx, c, read)
+	warnings, err := c.Search(ctx, request.Sieve, timed(ctx, read))
 	if err == nil && c.AwaitPDFs(ctx, remarks.PDFGaps, total == 0) {
 		return timedQuery(ctx, c, read)
 	}
@@ -162,7 +162,11 @@ func searchQuery(ctx context.Context, c *Call, find func(context.Context, *index
 
 // timedQuery is Query for work whose cost the caller's query decides.
 func timedQuery(ctx context.Context, c *Call, read func(context.Context, *index.View) error) (warnings []string, err error) {
-	return c.Query(ctx, func(v *index.View) error {
+	return c.Query(ctx, timed(ctx, read))
+}
+
+func timed(ctx context.Context, read func(context.Context, *index.View) error) func(*index.View) error {
+	return func(v *index.View) error {
 		limited, cancel := context.WithTimeout(ctx, searchTime)
 		defer cancel()
 		switch err := read(limited, v); {
@@ -173,7 +177,7 @@ func timedQuery(ctx context.Context, c *Call, read func(context.Context, *index.
 		default:
 			return fault.InvalidArgument.Errorf("%w", err)
 		}
-	})
+	}
 }
 
 // chosenProperties returns those of the named properties that a note has, or nil if none was asked for.

@@ -14,6 +14,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text/terms"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/catalog"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/derived"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/history"
@@ -82,7 +83,7 @@ func (v *View) query(ctx context.Context, maxAge time.Duration, read func(*index
 		if err := v.refresh(ctx, maxAge); err != nil {
 			return nil, err
 		}
-		if warnings, err = v.readIndex(read); !errors.Is(err, index.ErrNeedsSweep) {
+		if warnings, err = v.readIndex(v.scope.Read, v.vault.catalog.Folders(), read); !errors.Is(err, index.ErrNeedsSweep) {
 			break
 		}
 	}
@@ -92,18 +93,32 @@ func (v *View) query(ctx context.Context, maxAge time.Duration, read func(*index
 	return warnings, err
 }
 
-func (v *View) readIndex(read func(*index.View) error) (warnings []string, err error) {
-	err = v.scope.Read(func(indexed *index.View) error {
+// Search is Query for a search that may need only the tokens that pass a sieve. That
+// one need not wait for a first index. A command does, since it must leave one behind.
+func (v *View) Search(ctx context.Context, sieve func() *terms.Sieve, read func(*index.View) error) (warnings []string, err error) {
+	if !v.vault.catalog.Filled() && v.caller.Transport != policy.TransportCommand && v.vault.watch.Present() == nil {
+		if glance, folders := v.vault.catalog.Glance(v.reporting(ctx), v.began.Add(-catalog.SweepInterval), sieve()); glance != nil {
+			inGlance := func(read func(*index.View) error) error { return glance.Read(v.scope, read) }
+			if warnings, err = v.readIndex(inGlance, folders, read); err == nil {
+				return warnings, nil
+			}
+		}
+	}
+	return v.Query(ctx, read)
+}
+
+func (v *View) readIndex(in func(func(*index.View) error) error, folders *catalog.Folders, read func(*index.View) error) (warnings []string, err error) {
+	err = in(func(indexed *index.View) error {
 		var skipped []string
 		for _, file := range indexed.Skipped() {
 			skipped = append(skipped, fmt.Sprintf("%q (%s)", file.Path, file.Reason))
 		}
-		for _, folder := range v.vault.catalog.Folders().Unreadable {
+		for _, folder := range folders.Unreadable {
 			if v.guard.Visible(folder) {
 				skipped = append(skipped, fmt.Sprintf("%q (the folder cannot be read)", folder))
 			}
 		}
-		for _, twin := range v.vault.catalog.Folders().Shadowed {
+		for _, twin := range folders.Shadowed {
 			if v.guard.Visible(twin) {
 				skipped = append(skipped, fmt.Sprintf("%q (one of two names that differ only in Unicode form; rename one)", twin))
 			}
@@ -116,10 +131,15 @@ func (v *View) readIndex(read func(*index.View) error) (warnings []string, err e
 	return warnings, err
 }
 
-func (v *View) refresh(ctx context.Context, maxAge time.Duration) error {
+// reporting withholds a sweep's progress from a caller with rules, as its counts include hidden files.
+func (v *View) reporting(ctx context.Context) context.Context {
 	if v.guard.Restricted() {
-		ctx = progress.With(ctx, nil) // its counts include hidden files
+		return progress.With(ctx, nil)
 	}
+	return ctx
+}
+
+func (v *View) refresh(ctx context.Context, maxAge time.Duration) error {
 	if err := v.vault.watch.Present(); err != nil {
 		return err
 	}
@@ -127,7 +147,7 @@ func (v *View) refresh(ctx context.Context, maxAge time.Duration) error {
 		v.began = time.Now()
 	}
 	// Counting from the call's start keeps a slow sweep from being made twice for it.
-	return store.Explain(v.vault.catalog.Refresh(ctx, v.began.Add(-maxAge)), "")
+	return store.Explain(v.vault.catalog.Refresh(v.reporting(ctx), v.began.Add(-maxAge)), "")
 }
 
 // AllPaths returns the visible files, sorted. It is for checking many paths at once,

@@ -24,17 +24,20 @@ func Merge(sources []Source, drain func(lists []byte)) Table {
 	var (
 		cursors                     []*mergeCursor
 		textBytes, listBytes, count int
+		allText, allTerms           int
 	)
 	for _, source := range sources {
 		if len(source.Ends) > 0 {
 			cursors = append(cursors, &mergeCursor{Source: source, term: source.term(0)})
 			textBytes, count = max(textBytes, len(source.Text)), max(count, len(source.Ends))
+			allText, allTerms = allText+len(source.Text), allTerms+len(source.Ends)
 			// A list's first step grows when other notes come before it.
 			listBytes += len(source.Lists) + len(source.Ends)
 		}
 	}
 	if drain != nil {
-		listBytes = 0
+		// The table is soon dropped, and room that is never touched costs less than growing.
+		textBytes, count, listBytes = allText, allTerms, 0
 	}
 	drained := 0
 	t := Table{Text: make([]byte, 0, textBytes), Lists: make([]byte, 0, listBytes), Ends: make([]End, 0, count)}

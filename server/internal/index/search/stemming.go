@@ -29,6 +29,7 @@ func (r *run) latinLanguage() *language.Language {
 		}
 	}
 	if samples == nil {
+		r.NeedsCompanionsEverywhere()
 		samples = append(samples, r.Searched())
 	}
 	// Each word has one vote, which its notes share. Under a third of the votes proves nothing.

@@ -32,21 +32,26 @@ type runeInfo struct {
 	size   uint8  // the length of that form
 	Class  Class
 	joins  bool // composes with the character before it: a kana voicing mark or a Hangul jamo
-	shapes bool // folding it can make or join characters of a script without spaces
+	shapes bool // folding it can make or join characters of a script without spaces, or move a token's bounds
 }
 
-type runePage [256]runeInfo
+type (
+	runePage  [256]runeInfo
+	pageTable [(unicode.MaxRune + 1) >> 8]atomic.Pointer[runePage]
+)
 
 // runePages is filled a page at a time, as scripts are met. The first table
 // folds case and the second keeps it.
-var runePages [2][(unicode.MaxRune + 1) >> 8]atomic.Pointer[runePage]
+var runePages [2]pageTable
 
-func pageSlot(r rune, keepCase bool) *atomic.Pointer[runePage] {
+func pagesFor(keepCase bool) *pageTable {
 	if keepCase {
-		return &runePages[1][r>>8]
+		return &runePages[1]
 	}
-	return &runePages[0][r>>8]
+	return &runePages[0]
 }
+
+func pageSlot(r rune, keepCase bool) *atomic.Pointer[runePage] { return &pagesFor(keepCase)[r>>8] }
 
 func infoOf(r rune, keepCase bool) *runeInfo {
 	page := pageSlot(r, keepCase).Load()
@@ -98,12 +103,14 @@ func newRunePage(first rune, keepCase bool) *runePage {
 		var head [4]byte
 		copy(head[:], folded)
 		start, _ := utf8.DecodeRuneInString(folded)
+		class := classify(r)
+		keepsClass := !strings.ContainsFunc(folded, func(c rune) bool { return classify(c) != class })
 		page[i] = runeInfo{
 			folded: binary.LittleEndian.Uint32(head[:]),
 			size:   uint8(len(folded)),
-			Class:  classify(r),
+			Class:  class,
 			joins:  folded != "" && joinsPrevious(start),
-			shapes: folded != string(r) && (folded == "" || classify(start) >= Single || classify(r) >= Single),
+			shapes: folded != string(r) && (folded == "" || class >= Single || !keepsClass),
 		}
 	}
 	return page
@@ -184,6 +191,8 @@ type Normalizer struct {
 	buf []byte
 	// Reshaped is set once a text without spaces may read differently folded than raw.
 	Reshaped bool
+	// tokens counts those of the texts folded, and is right for as long as none is reshaped.
+	tokens int
 }
 
 // Fold returns text folded. The result is valid until the next call.
@@ -193,44 +202,97 @@ func (f *Normalizer) Fold(text string, keepCase bool) string {
 }
 
 func (f *Normalizer) append(dst []byte, text string, keepCase bool) []byte {
+	out := folding{buf: withRoom(dst, len(text)), end: len(dst)}
+	for text != "" {
+		if text = out.addWide(out.addASCII(text, keepCase), keepCase); text == "" || len(text) >= 8 && text[0] < utf8.RuneSelf {
+			continue
+		}
+		// This is one of the last few characters, or an odd one.
+		r, width := utf8.DecodeRuneInString(text)
+		info := infoOf(r, keepCase)
+		text, f.Reshaped = text[width:], f.Reshaped || info.shapes || info.joins
+		out.count(info.Class)
+		if size := int(info.size); size <= width && !info.joins {
+			binary.LittleEndian.PutUint32(out.buf[out.end:], info.folded)
+			out.end += size
+			continue
+		}
+		dst = appendComposed(out.buf[:out.end], foldRune(r, keepCase), info.joins)
+		out.buf, out.end = withRoom(dst, len(text)), len(dst)
+	}
+	f.tokens += out.tokens
+	return out.buf[:out.end]
+}
+
+// folding is a text being folded, into a buffer with room for the rest.
+type folding struct {
+	buf         []byte
+	end, tokens int
+	inWord      uint64 // 0x80 if the last character was a letter
+}
+
+func (f *folding) count(c Class) {
+	if c >= Single || c == Letter && f.inWord == 0 {
+		f.tokens++
+	}
+	if f.inWord = 0; c == Letter {
+		f.inWord = 0x80
+	}
+}
+
+// addASCII folds the ASCII that a text begins with, eight bytes at a time, and returns the rest.
+func (f *folding) addASCII(text string, keepCase bool) string {
 	caseBits := uint64(highs)
 	if keepCase {
 		caseBits = 0
 	}
-	n := len(dst)
-	dst = withRoom(dst, len(text))
-	for i := 0; i < len(text); {
-		if c := text[i]; c < utf8.RuneSelf {
-			if i+8 > len(text) {
-				dst[n] = c | byte(within(uint64(c), 'A', 'Z')&caseBits>>2)
-				i, n = i+1, n+1
-				continue
+	out, i, tokens, inWord := f.buf[f.end:], 0, 0, f.inWord
+	for ; i+8 <= len(text); i += 8 {
+		eight := eightAt(text, i)
+		binary.LittleEndian.PutUint64(out[i:i+8], eight|within(eight, 'A', 'Z')&caseBits>>2)
+		letters := asciiLetters(eight)
+		starts := letters &^ (letters<<8 | inWord)
+		if eight&highs != 0 {
+			if ascii := bits.TrailingZeros64(eight&highs) / 8; ascii > 0 {
+				tokens, inWord, i = tokens+bits.OnesCount64(starts<<(64-8*ascii)), letters>>(8*ascii-8)&0x80, i+ascii
 			}
-			eight := eightAt(text, i)
-			binary.LittleEndian.PutUint64(dst[n:], eight|within(eight, 'A', 'Z')&caseBits>>2)
-			ascii := 8
-			if eight&highs != 0 {
-				ascii = bits.TrailingZeros64(eight&highs) / 8
-			}
-			i, n = i+ascii, n+ascii
-			continue
+			break
 		}
-		info, width := infoAt(text, i, keepCase)
-		i += width
-		if info.shapes || info.joins {
-			f.Reshaped = true
-		}
-		if size := int(info.size); size <= width && !info.joins {
-			binary.LittleEndian.PutUint32(dst[n:], info.folded)
-			n += size
-			continue
-		}
-		r, _ := utf8.DecodeRuneInString(text[i-width:])
-		dst = appendComposed(dst[:n], foldRune(r, keepCase), info.joins)
-		n = len(dst)
-		dst = withRoom(dst, len(text)-i)
+		tokens, inWord = tokens+bits.OnesCount64(starts), letters>>56
 	}
-	return dst[:n]
+	f.end, f.tokens, f.inWord = f.end+i, f.tokens+tokens, inWord
+	return text[i:]
+}
+
+// addWide is addASCII for the usual characters of other scripts, and a lone space between them.
+func (f *folding) addWide(text string, keepCase bool) string {
+	pages := pagesFor(keepCase)
+	for len(text) >= 4 {
+		four := binary.LittleEndian.Uint32(unsafe.Slice(unsafe.StringData(text), 4))
+		var r, width uint32
+		switch {
+		case four&0xc0e0 == 0x80c0 && four&0x1e != 0:
+			r, width = four&0x1f<<6|four>>8&0x3f, 2
+		case four&0xc0c0f0 == 0x8080e0 && four&0x0f-1 < 0x0c:
+			r, width = four&0x0f<<12|four>>2&0xfc0|four>>16&0x3f, 3
+		case four&0x80ff == 0x8020:
+			r, width = ' ', 1
+		default:
+			return text
+		}
+		page := pages[r>>8].Load()
+		if page == nil {
+			return text
+		}
+		info := &page[r&0xff]
+		if info.shapes || info.joins || uint32(info.size) > width {
+			return text
+		}
+		binary.LittleEndian.PutUint32(f.buf[f.end:], info.folded)
+		f.count(info.Class)
+		f.end, text = f.end+int(info.size), text[width:]
+	}
+	return text
 }
 
 // withRoom extends buf by at least n bytes, and enough for a whole word to be stored past them.

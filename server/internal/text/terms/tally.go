@@ -55,14 +55,16 @@ type Fields struct {
 type Lengths struct{ Words, NameWords uint32 }
 
 // Count replaces the entries by those of a note.
-func (t *Tally) Count(f Fields) Lengths {
+func (t *Tally) Count(f Fields) Lengths { return t.countBy(f, t.add) }
+
+func (t *Tally) countBy(f Fields, add func(text string, u Usage) (count int)) Lengths {
 	t.reset()
 	for _, heading := range f.Headings {
-		t.add(heading, InHeading)
+		add(heading, InHeading)
 	}
-	lengths := Lengths{Words: uint32(t.add(f.Text, 1)), NameWords: uint32(t.add(f.Name, InName))}
+	lengths := Lengths{Words: uint32(add(f.Text, 1)), NameWords: uint32(add(f.Name, InName))}
 	for _, alias := range f.Aliases {
-		t.add(alias, InAlias)
+		add(alias, InAlias)
 	}
 	return lengths
 }
@@ -84,35 +86,45 @@ func (t *Tally) Token(e *Entry) string { return asString(t.buf[e.start:e.end]) }
 
 // add records the tokens of text, and returns how many there were.
 func (t *Tally) add(text string, u Usage) (count int) {
-	t.buf = append(t.buf, '\n') // nothing may compose with the text before
-	base := len(t.buf)
-	t.buf = slices.Grow(t.append(t.buf, text, false), headBytes)
-	folded, padded := asString(t.buf[base:]), t.buf[base:len(t.buf)+headBytes]
-	Tokens(folded, func(start, end int, _ Class) {
+	base := t.fold(text)
+	Tokens(asString(t.buf[base:]), func(start, end int, _ Class) {
 		count++
-		token := folded[start:end]
-		head, hash := binary.LittleEndian.Uint64(padded[start:]), uint32(0)
-		if len(token) < headBytes {
-			head &= 1<<(8*uint(len(token))) - 1
-			hash = hashHead(head)
-		} else {
-			hash = Hash(token)
-		}
-		mask := uint32(len(t.slots) - 1)
-		at := hash & mask
-		for ; t.slots[at] != 0; at = (at + 1) & mask {
-			if e := &t.Entries[t.slots[at]-1]; e.head == head && (len(token) < headBytes || t.Token(e) == token) {
-				e.Usage = e.Usage.Plus(u)
-				return
-			}
-		}
-		t.Entries = append(t.Entries, Entry{head, hash, uint32(base + start), uint32(base + end), u})
-		t.slots[at] = uint32(len(t.Entries))
-		if 2*len(t.Entries) > len(t.slots) {
-			t.grow()
-		}
+		t.record(base+start, base+end, u)
 	})
 	return count
+}
+
+// fold appends text to buf, and says where it begins.
+func (t *Tally) fold(text string) (base int) {
+	t.buf = append(t.buf, '\n') // nothing may compose with the text before
+	base = len(t.buf)
+	t.buf = slices.Grow(t.append(t.buf, text, false), headBytes)
+	return base
+}
+
+// record adds a use of the token that lies in buf between two offsets.
+func (t *Tally) record(start, end int, u Usage) {
+	token := asString(t.buf[start:end])
+	head, hash := binary.LittleEndian.Uint64(t.buf[start:start+headBytes]), uint32(0)
+	if len(token) < headBytes {
+		head &= 1<<(8*uint(len(token))) - 1
+		hash = hashHead(head)
+	} else {
+		hash = Hash(token)
+	}
+	mask := uint32(len(t.slots) - 1)
+	at := hash & mask
+	for ; t.slots[at] != 0; at = (at + 1) & mask {
+		if e := &t.Entries[t.slots[at]-1]; e.head == head && (len(token) < headBytes || t.Token(e) == token) {
+			e.Usage = e.Usage.Plus(u)
+			return
+		}
+	}
+	t.Entries = append(t.Entries, Entry{head, hash, uint32(start), uint32(end), u})
+	t.slots[at] = uint32(len(t.Entries))
+	if 2*len(t.Entries) > len(t.slots) {
+		t.grow()
+	}
 }
 
 func (t *Tally) grow() {

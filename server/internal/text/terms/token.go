@@ -85,6 +85,11 @@ func Tokens(s string, yield func(start, end int, c Class)) {
 	}
 }
 
+// asciiLetters sets the high bit of each letter and digit, up to the first byte outside ASCII.
+func asciiLetters(eight uint64) uint64 {
+	return (within(eight|ones*0x20, 'a', 'z') | within(eight, '0', '9')) &^ eight
+}
+
 // WordEnd gives the end of the run of letters at s[i].
 func WordEnd(s string, i int) int {
 	for i < len(s) {
@@ -100,9 +105,7 @@ func WordEnd(s string, i int) int {
 		case i+8 > len(s):
 			i++
 		default:
-			eight := eightAt(s, i)
-			letters := (within(eight|ones*0x20, 'a', 'z') | within(eight, '0', '9')) &^ eight
-			i += bits.TrailingZeros64(highs&^letters) / 8
+			i += bits.TrailingZeros64(highs&^asciiLetters(eightAt(s, i))) / 8
 		}
 	}
 	return i

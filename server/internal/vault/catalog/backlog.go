@@ -49,7 +49,7 @@ func (c *Catalog) workOff() {
 	for file, more := c.backlog.next(); more; file, more = c.backlog.next() {
 		amendment := c.index.Amendment()
 		// If the store fails, the file stays skipped and the next sweep brings it back.
-		_ = c.read(context.Background(), amendment, []index.File{file}, func() {})
+		_ = c.read(context.Background(), c.reader.ReadAll, amendment, []index.File{file}, func(index.File) {})
 		amendment.Commit()
 	}
 }

@@ -80,22 +80,10 @@ func (c *Catalog) Refresh(ctx context.Context, needed time.Time) error {
 			return context.Canceled
 		}
 		first := !c.Filled() // asked before the sweep begins, since a small one may end at once
-		c.mu.Lock()
-		if c.running == nil {
-			if c.index.NeedsSweep() {
-				c.sweptAt, c.agreed = time.Time{}, nil
-			}
-			c.takeInWritten()
-			if !c.sweptAt.Before(needed) {
-				c.mu.Unlock()
-				return c.backlog.waitBriefly(ctx)
-			}
-			c.running = &sweep{done: make(chan struct{})}
-			// Others may come to wait for this sweep, so it outlives its first caller.
-			go c.run(context.WithoutCancel(ctx), c.running)
+		running := c.sweepFor(ctx, needed)
+		if running == nil {
+			return c.backlog.waitBriefly(ctx)
 		}
-		running := c.running
-		c.mu.Unlock()
 		if first {
 			running.report(ctx)
 		}
@@ -103,6 +91,25 @@ func (c *Catalog) Refresh(ctx context.Context, needed time.Time) error {
 			return err
 		}
 	}
+}
+
+// sweepFor returns the sweep to wait for, which it starts if need be, or nil if the index is fresh enough.
+func (c *Catalog) sweepFor(ctx context.Context, needed time.Time) *sweep {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.running != nil {
+		return c.running
+	}
+	if c.index.NeedsSweep() {
+		c.sweptAt, c.agreed = time.Time{}, nil
+	}
+	c.takeInWritten()
+	if c.sweptAt.Before(needed) {
+		c.running = &sweep{done: make(chan struct{}), listed: make(chan struct{})}
+		// Others may come to wait for this sweep, so it outlives its first caller.
+		go c.run(context.WithoutCancel(ctx), c.running)
+	}
+	return c.running
 }
 
 // Supply gives a file that has no text of its own, such as a PDF, one to search.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -21,6 +22,21 @@ type sweep struct {
 	done        chan struct{}
 	err         error
 	read, total atomic.Int64
+
+	// For a Glance. listed is closed once the sweep knows what it has to read.
+	listed      chan struct{}
+	listing     atomic.Pointer[listing]
+	unreadBytes atomic.Int64
+	glanced     atomic.Bool
+	paused      sync.RWMutex
+}
+
+// listing is what the store held at a moment after began.
+type listing struct {
+	began   time.Time
+	files   []index.File
+	folders *Folders
+	hidden  map[string]bool // the files that the rules hide; nil until they have been asked
 }
 
 func (s *sweep) wait(ctx context.Context) error {
@@ -35,6 +51,15 @@ func (s *sweep) wait(ctx context.Context) error {
 		case <-ticker.C:
 			s.report(ctx)
 		}
+	}
+}
+
+func (s *sweep) ended() bool {
+	select {
+	case <-s.done:
+		return true
+	default:
+		return false
 	}
 }
 
@@ -64,27 +89,59 @@ func (c *Catalog) sweep(ctx context.Context, s *sweep, began time.Time) error {
 		comparison.Finish()
 		return nil
 	}
-	files, found := sortOut(entries)
-	stale, gone := comparison.Compare(files)
-	// What the index holds has passed the rules before, so only the rest is judged.
-	stale = slices.DeleteFunc(stale, func(file index.File) bool { return !c.guard.Visible(file.Path) })
+	found := &listing{began: began}
+	found.files, found.folders = sortOut(entries)
+	stale, gone := comparison.Compare(found.files)
+	stale = c.visible(found, stale)
 	c.agreed = nil
 	if len(stale)+len(gone) == 0 {
 		c.agreed = entries
 	}
 	batch := c.index.Batch()
+	unread, large := c.triage(batch, found, stale, gone)
+	s.total.Store(int64(len(unread)))
+	s.unreadBytes.Store(bytesIn(unread))
+	s.listing.Store(found)
+	close(s.listed)
+	err = c.read(ctx, c.reader.ReadAll, batch, unread, func(file index.File) {
+		s.paused.RLock()
+		defer s.paused.RUnlock()
+		s.read.Add(1)
+		s.unreadBytes.Add(-file.Size)
+	})
+	batch.Commit()
+	c.putOff(large)
+	if err == nil {
+		comparison.Finish()
+		c.folders.Store(found.folders)
+	}
+	return err
+}
+
+// visible drops the files that the rules hide. What the index holds has passed them before.
+func (c *Catalog) visible(found *listing, stale []index.File) []index.File {
+	if found.hidden == nil {
+		found.hidden = map[string]bool{}
+		for _, file := range stale {
+			if !c.guard.Visible(file.Path) {
+				found.hidden[file.Path] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(stale, func(file index.File) bool { return found.hidden[file.Path] })
+}
+
+// triage puts in a batch what needs no reading. It returns the files to read now, and those to put off.
+func (c *Catalog) triage(batch *index.Batch, found *listing, stale []index.File, gone []string) (unread, large []index.File) {
 	for _, path := range gone {
 		batch.Remove(path)
 	}
-	var (
-		unread, large []index.File
-		bytes         int64
-	)
 	// A file read in the same clock tick as its last change could change again unseen.
 	// The call that reads it from a remote store comes later than that.
 	_, remote := c.reader.(store.Remote)
+	unread = stale[:0]
 	for _, file := range stale {
-		if !remote && !(store.Entry{Modified: file.Modified, Stamp: file.Stamp}).Settled(began) {
+		if !remote && !(store.Entry{Modified: file.Modified, Stamp: file.Stamp}).Settled(found.began) {
 			file.Stamp = index.Unsure
 		}
 		switch {
@@ -92,29 +149,31 @@ func (c *Catalog) sweep(ctx context.Context, s *sweep, began time.Time) error {
 			batch.Put(file, nil)
 		case file.Size > c.noteBytes:
 			batch.Skip(file, skipReason(store.ErrTooLarge))
-		case found.evicted[file.Path]:
+		case found.folders.evicted[file.Path]:
 			batch.Skip(file, skipReason(store.ErrEvicted))
 		case file.Size >= largeBytes && c.Filled():
 			batch.Skip(file, stillIndexing)
 			large = append(large, file)
 		default:
-			unread, bytes = append(unread, file), bytes+file.Size
+			unread = append(unread, file)
 		}
 	}
-	batch.Expect(bytes)
-	s.total.Store(int64(len(unread)))
-	err = c.read(ctx, batch, unread, func() { s.read.Add(1) })
-	batch.Commit()
-	c.putOff(large)
-	if err == nil {
-		comparison.Finish()
-		c.folders.Store(found)
-	}
-	return err
+	batch.Expect(bytesIn(unread))
+	return unread, large
 }
 
+func bytesIn(files []index.File) (bytes int64) {
+	for _, file := range files {
+		bytes += file.Size
+	}
+	return bytes
+}
+
+// reader is Store.ReadAll, or Lender.LendAll.
+type reader func(ctx context.Context, paths []string, maxBytes int64, each func(i int, data []byte, err error)) error
+
 // read puts files in a batch, as the store has them now.
-func (c *Catalog) read(ctx context.Context, batch *index.Batch, files []index.File, afterEach func()) error {
+func (c *Catalog) read(ctx context.Context, readAll reader, batch *index.Batch, files []index.File, afterEach func(index.File)) error {
 	if len(files) == 0 {
 		return nil
 	}
@@ -122,9 +181,9 @@ func (c *Catalog) read(ctx context.Context, batch *index.Batch, files []index.Fi
 	for i, file := range files {
 		paths[i] = file.Path
 	}
-	return c.reader.ReadAll(ctx, paths, c.noteBytes, func(i int, data []byte, err error) {
+	return readAll(ctx, paths, c.noteBytes, func(i int, data []byte, err error) {
 		c.put(batch, files[i], data, err)
-		afterEach()
+		afterEach(files[i])
 	})
 }
 

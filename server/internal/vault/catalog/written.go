@@ -70,6 +70,12 @@ func (c *Catalog) Distrust() {
 	c.written[""] = new(writtenFile)
 }
 
+func (c *Catalog) hasWritten() bool {
+	c.writtenMu.Lock()
+	defer c.writtenMu.Unlock()
+	return c.written != nil
+}
+
 func (c *Catalog) takeInWritten() {
 	c.writtenMu.Lock()
 	written := c.written

@@ -12,6 +12,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/media"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/pdf"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/catalog"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -101,6 +102,10 @@ func (p *PDFs) Failed(file index.File) bool {
 }
 
 func (p *PDFs) readAll(ctx context.Context) {
+	// A search may be answered before the first sweep ends, and to prune by half an index would lose work.
+	if !p.catalog.Filled() && p.catalog.Refresh(ctx, time.Now().Add(-catalog.SweepInterval)) != nil {
+		return
+	}
 	for _, file := range p.unread(ctx, false) {
 		p.read(ctx, p.background, file)
 	}

@@ -10,6 +10,8 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
+	"sync"
 	"syscall"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
@@ -48,7 +50,7 @@ func (s *Store) find(ctx context.Context, name string, want store.Want) (store.F
 	if want.Whole && found.Size > want.Bytes {
 		return found, nil
 	}
-	if found.Data, err = readUpTo(file, found.Size, want.Bytes); err != nil {
+	if found.Data, err = readUpTo(file, found.Size, want.Bytes, newBytes); err != nil {
 		return store.Found{}, err
 	}
 	// The size is that of the bytes read, even if an editor is writing now.
@@ -65,6 +67,17 @@ func (s *Store) find(ctx context.Context, name string, want store.Want) (store.F
 
 // ReadAll implements store.Store.
 func (s *Store) ReadAll(ctx context.Context, paths []string, maxBytes int64, each func(int, []byte, error)) error {
+	return s.readAll(ctx, paths, maxBytes, false, each)
+}
+
+// LendAll implements store.Lender.
+func (s *Store) LendAll(ctx context.Context, paths []string, maxBytes int64, each func(int, []byte, error)) error {
+	return s.readAll(ctx, paths, maxBytes, true, each)
+}
+
+var lentBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+func (s *Store) readAll(ctx context.Context, paths []string, maxBytes int64, lend bool, each func(int, []byte, error)) error {
 	root, err := os.OpenRoot(s.root)
 	if err != nil {
 		return err
@@ -77,16 +90,25 @@ func (s *Store) ReadAll(ctx context.Context, paths []string, maxBytes int64, eac
 		if folderErr == nil {
 			defer folder.Close()
 		}
+		room := newBytes
+		if lend {
+			buffer := lentBuffers.Get().(*[]byte)
+			defer lentBuffers.Put(buffer)
+			room = func(size int64) []byte {
+				*buffer = slices.Grow((*buffer)[:0], int(size))
+				return (*buffer)[:size]
+			}
+		}
 		for i := starts[run]; i < starts[run+1] && ctx.Err() == nil; i++ {
 			data, err := []byte(nil), folderErr
 			if err == nil {
-				data, err = readListed(folder, path.Base(paths[i]), maxBytes)
+				data, err = readListed(folder, path.Base(paths[i]), maxBytes, room)
 			}
 			if errors.Is(err, fs.ErrNotExist) { // spelt in NFD on disk, or evicted
 				if at, locateErr := s.locate(paths[i]); locateErr == nil && at.Kind == store.Evicted {
 					err = store.ErrEvicted
 				} else if locateErr == nil && at.Kind == store.File && at.Target == "" {
-					data, err = readListed(root, at.real, maxBytes)
+					data, err = readListed(root, at.real, maxBytes, room)
 				}
 			}
 			each(i, data, store.MarkInUse(err))
@@ -107,7 +129,7 @@ func runsOf(paths []string) (starts []int) {
 	return append(starts, len(paths))
 }
 
-func readListed(root *os.Root, real string, maxBytes int64) ([]byte, error) {
+func readListed(root *os.Root, real string, maxBytes int64, room func(int64) []byte) ([]byte, error) {
 	file, info, err := openRegular(root, real, os.O_RDONLY)
 	if err != nil {
 		return nil, err
@@ -119,7 +141,7 @@ func readListed(root *os.Root, real string, maxBytes int64) ([]byte, error) {
 	if info.Size() > maxBytes {
 		return nil, store.ErrTooLarge
 	}
-	data, err := readUpTo(file, info.Size(), maxBytes+1)
+	data, err := readUpTo(file, info.Size(), maxBytes+1, room)
 	if int64(len(data)) > maxBytes {
 		return nil, store.ErrTooLarge
 	}
@@ -145,10 +167,10 @@ func openRegular(root *os.Root, real string, flag int) (*os.File, fs.FileInfo, e
 
 // readUpTo reads to the end or to limit. It allocates just the expected size
 // and a byte to notice growth, since the index keeps what is read.
-func readUpTo(file *os.File, size, limit int64) ([]byte, error) {
-	data := make([]byte, min(size+1, limit))
-	n, err := io.ReadFull(file, data)
-	if err == nil && int64(n) < limit {
+func readUpTo(file *os.File, size, limit int64, room func(int64) []byte) ([]byte, error) {
+	data := room(min(size+1, limit))
+	n, err := io.ReadAtLeast(file, data, min(max(1, int(size)), len(data)))
+	if n == len(data) && int64(n) < limit {
 		var rest []byte
 		rest, err = io.ReadAll(io.LimitReader(file, limit-int64(n)))
 		data, n = append(data, rest...), n+len(rest)
@@ -161,6 +183,8 @@ func readUpTo(file *os.File, size, limit int64) ([]byte, error) {
 	}
 	return nil, err
 }
+
+func newBytes(size int64) []byte { return make([]byte, size) }
 
 // hashRest hashes start followed by what is left of file, and counts the bytes.
 func hashRest(ctx context.Context, start []byte, file io.Reader) (hash string, size int64, err error) {

@@ -167,3 +167,9 @@ type Stager interface {
 
 // Revision is the form of a file's hash that callers see.
 func Revision(hash string) string { return hash[:min(len(hash), 16)] }
+
+// Lender is a store that is quick enough to be read twice.
+type Lender interface {
+	// LendAll is ReadAll, but data is valid only until each returns. It makes no garbage.
+	LendAll(ctx context.Context, paths []string, maxBytes int64, each func(i int, data []byte, err error)) error
+}
