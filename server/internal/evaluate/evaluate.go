@@ -61,7 +61,7 @@ func (s *Session) Run(ctx context.Context, q Query) (*query.Result, error) {
 		limited, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
 		result, err = program.Run(limited, query.Request{
-			Vault: &notes{view: files, cache: s.view.Derived()}, This: q.This, Now: s.now,
+			Vault: &notes{view: files}, This: q.This, Now: s.now,
 			Offset: q.Offset, Count: q.Count, Markdown: q.Markdown,
 		})
 		return q.explain(ctx, err)

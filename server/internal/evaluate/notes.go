@@ -10,8 +10,7 @@ import (
 
 // notes shows a query the caller's view of the index, and so nothing that policy hides.
 type notes struct {
-	view  *index.View
-	cache *query.Cache
+	view *index.View
 
 	backlinks map[string][]string
 	turned    bool // backlinks is complete
@@ -26,7 +25,7 @@ func (n *notes) Resolve(target, from string) (string, bool) {
 }
 
 func (n *notes) Derived(path string, key any, derive func() any) any {
-	return n.cache.Get(path, key, n.view.Version(path), derive)
+	return n.view.Derived(path, key, derive)
 }
 
 func (n *notes) File(path string) query.File {

@@ -34,15 +34,6 @@ func (v *View) Text(path string) string {
 	return ""
 }
 
-// Version differs whenever a file's bytes do, for as long as the process lives,
-// and also after a merge. It is 0 for no file.
-func (v *View) Version(path string) uint64 {
-	if n, found := v.Lookup(path); found {
-		return n.segment.serial<<32 | uint64(n.place)
-	}
-	return 0
-}
-
 // Skipped lists, in order, the files whose text is missing from every answer.
 func (v *View) Skipped() []Skipped {
 	var skipped []Skipped

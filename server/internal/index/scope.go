@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 	"sync"
+	"sync/atomic"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
@@ -61,6 +62,7 @@ type View struct {
 	paths func() []string
 
 	remembered sync.Map
+	lastFound  atomic.Int32 // a part
 }
 
 func (s *Scope) viewOf(now *snapshot) *View {
@@ -130,8 +132,14 @@ func (v *View) pathOf(id postings.ID) string { return v.Note(id).Path() }
 
 // Lookup gives the note at exactly this path.
 func (v *View) Lookup(path string) (Note, bool) {
+	// Files are mostly asked for in order, and neighbours mostly lie in one segment.
+	if in := int(v.lastFound.Load()); in < len(v.parts) {
+		if place, found := v.parts[in].places[path]; found && v.live.Has(v.firsts[in]+place) {
+			return v.Note(v.firsts[in] + place), true
+		}
+	}
 	in, place, found := v.find(path)
-	if !found || !v.live.Has(v.firsts[in]+place) {
+	if v.lastFound.Store(int32(in)); !found || !v.live.Has(v.firsts[in]+place) {
 		return Note{}, false
 	}
 	return v.Note(v.firsts[in] + place), true

@@ -46,6 +46,7 @@ type segment struct {
 
 	// subsets remembers what each scope and each exclusion makes of the paths.
 	subsets sync.Map
+	derived derivations
 }
 
 // record describes a note. It holds only numbers, and is stored as it lies in memory.

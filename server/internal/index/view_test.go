@@ -83,3 +83,23 @@ func TestTagsKeepTheirCase(t *testing.T) {
 	v := vault{"a.md": "---\ntags: [Été]\n---\n#Work #work #Work/Q1 #Cafe\u0301"}.view()
 	equal(t, "tags", v.TagsOf("a.md"), []string{"Été", "Work", "Work/Q1", "café"})
 }
+
+func TestWhatIsDerivedLastsAsLongAsItsNote(t *testing.T) {
+	ix, calls := New(), 0
+	derived := func(key any) (value any) {
+		_ = ix.Scope(nil).Read(func(v *View) error {
+			value = v.Derived("a.md", key, func() any { calls++; return v.Text("a.md") })
+			return nil
+		})
+		return value
+	}
+	ix.Put(File{Path: "a.md"}, []byte("one"))
+	derived(1)
+	ix.Put(File{Path: "b.md"}, []byte("other"))
+	equal(t, "asked again", []any{derived(1), calls}, []any{"one", 1})
+	equal(t, "under another key", []any{derived(2), calls}, []any{"one", 2})
+	ix.Put(File{Path: "a.md"}, []byte("two"))
+	equal(t, "after an edit", []any{derived(1), calls}, []any{"two", 3})
+	ix.Remove("a.md")
+	equal(t, "of no file", derived(1), any(""))
+}

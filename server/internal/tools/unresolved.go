@@ -7,7 +7,6 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
@@ -46,7 +45,7 @@ var unresolvedLinks = Read[unresolvedLinksInput, unresolvedLinksResult]{
 			total int
 		)
 		warnings, err := c.Query(ctx, func(v *index.View) error {
-			targets := linkTargets{view: v, derived: c.Derived()}
+			targets := linkTargets{view: v}
 			var has func(file, subpath string) bool
 			if in.Subpaths {
 				has = targets.has
@@ -67,16 +66,15 @@ var unresolvedLinks = Read[unresolvedLinksInput, unresolvedLinksResult]{
 
 // linkTargets is all that a link could lead to.
 type linkTargets struct {
-	view    *index.View
-	derived *query.Cache
-	files   *text.NameList
+	view  *index.View
+	files *text.NameList
 }
 
 type anchorsKey struct{}
 
 func (t *linkTargets) anchors(note string) *markdown.Anchors {
 	scan := func() any { return markdown.Scan(t.view.Text(note)).Anchors() }
-	return t.derived.Get(note, anchorsKey{}, t.view.Version(note), scan).(*markdown.Anchors)
+	return t.view.Derived(note, anchorsKey{}, scan).(*markdown.Anchors)
 }
 
 // has takes any subpath of another kind of file, such as a PDF's page, on trust.

@@ -64,7 +64,7 @@ func (d *Draft) concerns(indexed *index.View, queries format.Queries, origin str
 	case Canvas:
 		return queries.MayHold(indexed.Text(origin))
 	case Note:
-		refs := d.view.Derived().Get(origin, queries, indexed.Version(origin), func() any {
+		refs := indexed.Derived(origin, queries, func() any {
 			text := indexed.Text(origin)
 			if mayBeBroken := strings.HasPrefix(text, "---") && len(indexed.Properties(origin)) == 0; !mayBeBroken && !queries.MayHold(text) {
 				return []query.Reference(nil)

@@ -24,7 +24,6 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/policy"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/budget"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/catalog"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/derived"
@@ -91,7 +90,6 @@ type Vault struct {
 	planningTime time.Duration
 
 	excluded excludedFiles
-	derived  query.Cache
 
 	mu       sync.Mutex
 	accesses map[*policy.Guard]*access
@@ -169,6 +167,3 @@ func (v *Vault) writer(ctx context.Context) (*route.Writer, error) {
 	writer, err := v.routes.Writer(ctx)
 	return writer, store.Explain(err, "")
 }
-
-// Derived returns what queries have worked out from the vault's notes.
-func (v *View) Derived() *query.Cache { return &v.vault.derived }

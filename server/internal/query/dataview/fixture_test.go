@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -19,14 +20,18 @@ import (
 // memoryVault holds each file's text.
 type memoryVault struct {
 	files map[string]string
-	cache query.Cache
+	cache sync.Map
 }
 
 func (v *memoryVault) Paths() []string         { return slices.Sorted(maps.Keys(v.files)) }
 func (v *memoryVault) Text(path string) string { return v.files[path] }
 
 func (v *memoryVault) Derived(path string, key any, derive func() any) any {
-	return v.cache.Get(path, key, 1, derive)
+	value, known := v.cache.Load([2]any{path, key})
+	if !known {
+		value, _ = v.cache.LoadOrStore([2]any{path, key}, derive())
+	}
+	return value
 }
 
 func (v *memoryVault) File(path string) query.File {
