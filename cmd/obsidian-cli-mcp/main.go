@@ -10,7 +10,6 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
-	"time"
 )
 
 const programName = "obsidian-cli-mcp"
@@ -34,20 +33,6 @@ func main() {
 		}
 		os.Exit(1)
 	}
-}
-
-// ballast is never touched, so it takes no memory. It gives a small heap room for
-// 8 MB of garbage, where that would otherwise be collected without pause.
-var ballast []byte //nolint:unused // only its size counts
-
-// tuneCollector lets a handshake or a short command end before the first collection. Later, a
-// large heap is an index being built, which is cheap to collect around and would double by default.
-func tuneCollector() {
-	debug.SetGCPercent(400)
-	time.AfterFunc(100*time.Millisecond, func() {
-		ballast = make([]byte, 80<<20)
-		debug.SetGCPercent(10)
-	})
 }
 
 func programVersion() string {
