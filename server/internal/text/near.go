@@ -9,7 +9,10 @@ import (
 )
 
 // NameList finds, among many names, the few that a mistyped one may have meant.
-type NameList struct{ names []listedName }
+type NameList struct {
+	names   []listedName
+	letters []uint64 // of each name, side by side, since they rule out most
+}
 
 type listedName struct {
 	spelling
@@ -36,9 +39,15 @@ func spell(name string) spelling {
 	return s
 }
 
+// Grow makes room for more names.
+func (l *NameList) Grow(names int) {
+	l.names, l.letters = slices.Grow(l.names, names), slices.Grow(l.letters, names)
+}
+
 // Add lists a name, and what to suggest for it.
 func (l *NameList) Add(name, meaning string) {
-	l.names = append(l.names, listedName{spell(name), meaning})
+	s := spell(name)
+	l.names, l.letters = append(l.names, listedName{s, meaning}), append(l.letters, s.letters)
 }
 
 // Near returns the meanings of at most three near misses, the nearest first.
@@ -52,7 +61,10 @@ func (l *NameList) Near(name string) []string {
 	var near []suggestion
 	wanted := spell(name)
 	tolerance := min(max(1, wanted.length/4), 4, wanted.length/2)
-	for i := range l.names {
+	for i, letters := range l.letters {
+		if bits.OnesCount64(wanted.letters&^letters) > tolerance {
+			continue
+		}
 		if distance := wanted.distance(&l.names[i].spelling, tolerance); distance <= tolerance {
 			near = append(near, suggestion{l.names[i].meaning, distance})
 		}

@@ -96,6 +96,7 @@ func (t *linkTargets) near(link index.Unresolved) []string {
 	}
 	if t.files == nil {
 		t.files = new(text.NameList)
+		t.files.Grow(2 * t.view.IDs())
 		for id := range t.view.InOrder(index.Area{}) {
 			note := t.view.Note(id)
 			t.files.Add(format.Stem(note.Path()), note.Path())
