@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"time"
 )
@@ -22,13 +23,16 @@ func (b *bench) growth(small *vault) (err error) {
 	if err := b.cache(large, 150e6); err != nil || !b.wants("growth") {
 		return err
 	}
-	var at [2]figures
+	var at, merged [2]figures
 	for i, v := range []*vault{small, large} {
 		words, err := v.freshWords(3+b.samples, rare)
 		if err != nil {
 			return err
 		}
 		if at[i], err = b.runWorkload(b.ours, v, workload{words[:3], words[3:], b.samples}, nil); err != nil {
+			return err
+		}
+		if merged[i], err = b.onceMerged(v); err != nil {
 			return err
 		}
 	}
@@ -45,7 +49,23 @@ func (b *bench) growth(small *vault) (err error) {
 	if at[0].peak > 0 {
 		grown("peak memory", float64(at[0].peak), float64(at[1].peak), func(n float64) string { return megabytes(int64(n)) }, 12, "At most 12×")
 	}
-	timed("search for a rare word", at[0].searches, at[1].searches, 3, "At most 3×")
-	timed("append", at[0].appended, at[1].appended, 1.2, "No growth (1.2× for noise)")
+	calls := func(when string, at [2]figures) {
+		timed("search for a rare word, "+when, at[0].searches, at[1].searches, 3, "At most 3×")
+		timed("append, "+when, at[0].appended, at[1].appended, 1.2, "No growth (1.2× for noise)")
+	}
+	calls("while the first index is merged", at)
+	calls("afterwards", merged)
 	return b.wholeJobs(small, large)
+}
+
+// onceMerged times searches and appends on a server whose cache has settled.
+func (b *bench) onceMerged(v *vault) (f figures, err error) {
+	words, err := v.freshWords(b.samples, rare)
+	if err != nil {
+		return f, err
+	}
+	s := b.startIndexed(v)
+	s.awaitCache()
+	f.searches, f.appended = b.searchAll(s, v, words), b.appendAll(s, v, b.samples)
+	return f, errors.Join(s.close(), v.resetLog())
 }
