@@ -5,14 +5,16 @@ package disk
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
 // Store is a store.Store over a folder.
 type Store struct {
-	root    string
-	folders folderCache
+	root     string
+	lastList atomic.Pointer[[]store.Entry]
+	folders  folderCache
 
 	mu       sync.Mutex
 	unsynced map[string]bool // folders changed since the last Flush

@@ -6,6 +6,9 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
@@ -35,7 +38,9 @@ func (s *Store) List(ctx context.Context) ([]store.Entry, error) {
 		return nil, err
 	}
 	defer root.close()
-	visits, count := []*visit{{folder: child{name: "."}}}, 0
+	room := rooms.Get().(*room)
+	defer room.release()
+	visits := []*visit{{folder: child{name: "."}}}
 	err = drain(ctx, batch{visit: visits[0]}, func(b batch, add func(...batch)) {
 		handle, err := root.open(b.folder.name)
 		if err == nil {
@@ -44,7 +49,7 @@ func (s *Store) List(ctx context.Context) ([]store.Entry, error) {
 		// A folder that will not open for a later batch has been removed since it was listed.
 		if b.first == 0 {
 			if err == nil {
-				err = s.enter(b.visit, handle, add)
+				err = s.enter(b.visit, handle, room, add)
 			}
 			b.err = err
 		}
@@ -55,29 +60,74 @@ func (s *Store) List(ctx context.Context) ([]store.Entry, error) {
 	if err := cmp.Or(err, visits[0].err); err != nil {
 		return nil, err
 	}
+	met := map[string]bool{}
 	for i := 0; i < len(visits); i++ {
-		visits, count = append(visits, visits[i].below...), count+len(visits[i].children)
-	}
-
-	entries, met := make([]store.Entry, 0, count), make(map[string]bool, len(visits))
-	for _, v := range visits {
-		if v.err == nil {
-			met[v.folder.name] = true
-		} else if !errors.Is(v.err, fs.ErrNotExist) {
-			entries = append(entries, store.Entry{Path: v.folder.path, Kind: store.Foreign})
-		}
-		for _, entry := range v.entries {
-			if entry.Kind != store.Missing {
-				entries = append(entries, entry)
-			}
+		if visits = append(visits, visits[i].below...); visits[i].err == nil {
+			met[visits[i].folder.name] = true
 		}
 	}
 	s.folders.keepOnly(met)
-	return entries, nil
+	return s.gather(visits, int(room.taken.Load())), nil
+}
+
+// gather joins the folders' entries. Most sweeps find what the last did, and so need no new list.
+func (s *Store) gather(visits []*visit, most int) []store.Entry {
+	var entries []store.Entry
+	if last := s.lastList.Load(); last != nil {
+		entries = (*last)[:0]
+	}
+	shared := true
+	add := func(entry store.Entry) {
+		if n := len(entries); shared && n < cap(entries) && entries[:n+1][n] == entry {
+			entries = entries[:n+1]
+			return
+		}
+		if shared {
+			entries, shared = append(make([]store.Entry, 0, most), entries...), false
+		}
+		entries = append(entries, entry)
+	}
+	for _, v := range visits {
+		if v.err != nil && !errors.Is(v.err, fs.ErrNotExist) {
+			add(store.Entry{Path: v.folder.path, Kind: store.Foreign})
+		}
+		for _, entry := range v.entries {
+			if entry.Kind != store.Missing {
+				add(entry)
+			}
+		}
+	}
+	list := slices.Clip(entries)
+	s.lastList.Store(&list)
+	return list
+}
+
+// room lends a sweep the memory for its folders' entries. After a pause, new memory costs a tenth of a sweep.
+type room struct {
+	entries []store.Entry
+	taken   atomic.Int64
+}
+
+var rooms = sync.Pool{New: func() any { return new(room) }}
+
+func (r *room) take(count int) []store.Entry {
+	end := int(r.taken.Add(int64(count)))
+	if end > len(r.entries) {
+		return make([]store.Entry, count)
+	}
+	clear(r.entries[end-count : end])
+	return r.entries[end-count : end]
+}
+
+func (r *room) release() {
+	if taken := int(r.taken.Swap(0)); taken > len(r.entries) {
+		r.entries = make([]store.Entry, taken)
+	}
+	rooms.Put(r)
 }
 
 // enter lists a folder, and hands on its subfolders and all but its first batch.
-func (s *Store) enter(v *visit, handle folderHandle, add func(...batch)) error {
+func (s *Store) enter(v *visit, handle folderHandle, room *room, add func(...batch)) error {
 	stamp, err := handle.describe()
 	if err != nil {
 		return err
@@ -86,7 +136,7 @@ func (s *Store) enter(v *visit, handle folderHandle, add func(...batch)) error {
 	if err != nil {
 		return err
 	}
-	v.children, v.entries = listed.children, make([]store.Entry, len(listed.children))
+	v.children, v.entries = listed.children, room.take(len(listed.children))
 	var more []batch
 	for i := range v.children {
 		if c := &v.children[i]; c.mode.IsDir() && c.shown {

@@ -9,6 +9,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const forSearching = unix.O_RDONLY
+
 func times(info fs.FileInfo) (created, changed int64) {
 	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
 		return stat.Birthtimespec.Nano(), stat.Ctimespec.Nano()

@@ -8,6 +8,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// forSearching opens a folder just to look up names in it.
+const forSearching = unix.O_PATH
+
 func times(info fs.FileInfo) (created, changed int64) {
 	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
 		changed = stat.Ctim.Nano()

@@ -25,7 +25,7 @@ func openFolder(absolute string) (folderHandle, error) {
 }
 
 func (f folderHandle) open(folder string) (folderHandle, error) {
-	fd, err := unix.Openat(int(f), folder, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	fd, err := unix.Openat(int(f), folder, forSearching|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 	return folderHandle(fd), err
 }
 
