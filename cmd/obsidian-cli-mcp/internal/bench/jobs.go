@@ -16,12 +16,20 @@ func (b *bench) afterIdle(s *session, v *vault, rg rival) {
 	}
 	words, err := v.freshWords(max(3, b.samples/2), allBands...)
 	s.fail(err)
-	var times timings
+	var times, idleScans timings
 	for _, w := range words {
 		time.Sleep(2 * time.Second)
 		times = append(times, b.searchAll(s, v, []word{w})...)
 	}
+	// A pause empties the processor's caches for ripgrep too.
+	for _, w := range words {
+		time.Sleep(2 * time.Second)
+		if took, _, ok := b.ripgrep(v, w.text); ok {
+			idleScans = append(idleScans, took)
+		}
+	}
 	b.report.race("Search after two idle seconds, sweep included", times, rg, 3, "3× `rg`")
+	b.report.race("The same, beside `rg` after two idle seconds", times, rival{"`rg`", idleScans.median()}, 3, "3× `rg`")
 
 	time.Sleep(2 * time.Second)
 	if used, known := s.cpuDuring(10 * time.Second); known {
