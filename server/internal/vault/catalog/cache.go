@@ -56,11 +56,15 @@ func (c *Catalog) Erase() error {
 
 // Close saves the index for the next process. The catalog is of no use afterwards.
 func (c *Catalog) Close() {
+	const worthWaiting = 5 * time.Second
+	ctx, cancel := context.WithTimeout(context.Background(), worthWaiting)
+	defer cancel()
+	// Without these sweeps the next start reads the vault again.
+	if c.overtaken() {
+		_ = c.Refresh(ctx, time.Time{})
+	}
 	if c.Filled() && c.index.SweepBeforeSaving() {
-		const worthWaiting = 5 * time.Second
-		ctx, cancel := context.WithTimeout(context.Background(), worthWaiting)
-		defer cancel()
-		_ = c.Refresh(ctx, time.Now()) // without it the next start reads the vault again
+		_ = c.Refresh(ctx, time.Now())
 	}
 	c.closed.Store(true)
 	c.index.Close()

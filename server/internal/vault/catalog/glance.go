@@ -55,3 +55,10 @@ func (c *Catalog) Glance(ctx context.Context, needed time.Time, sieve *terms.Sie
 	glance.Commit()
 	return glance, found.folders
 }
+
+// overtaken reports whether the first sweep still runs, though a search has been answered.
+func (c *Catalog) overtaken() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.running != nil && c.running.glanced.Load()
+}

@@ -51,7 +51,6 @@ func TestOneSearchOvertakesAFirstSweep(t *testing.T) {
 			}
 			files := heldStore{disk.New(root), make(chan struct{}), make(chan struct{})}
 			c := New(files, guard, 2<<20, slog.New(slog.DiscardHandler))
-			defer c.Close()
 			swept, began := make(chan error), time.Now()
 			go func() { swept <- c.Refresh(t.Context(), began) }()
 			<-files.sweeping
@@ -81,9 +80,10 @@ func TestOneSearchOvertakesAFirstSweep(t *testing.T) {
 				t.Error("a second search held up the sweep")
 			}
 			close(files.letGo)
-			if err := <-swept; err != nil || !c.Filled() {
-				t.Errorf("the sweep did not finish: %v", err)
+			if c.Close(); !c.Filled() {
+				t.Error("closing did not wait for the sweep, so no start would ever be warm")
 			}
+			<-swept
 		})
 	}
 }
