@@ -390,7 +390,7 @@ func TestAHugeBatchSpillsAsItGoes(t *testing.T) {
 }
 
 func TestNoMergeTakesMoreThanItsShare(t *testing.T) {
-	const unit = mostMerged / 128
+	const unit = 512 << 10 // so that a merge may take 128
 	weighing := func(live, dead int) part {
 		s := &segment{paths: []string{"live", "dead"}, records: []record{{textBytes: uint32(live * unit)}, {textBytes: uint32(dead * unit)}}}
 		p := part{segment: s.finish()}

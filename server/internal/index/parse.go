@@ -80,13 +80,15 @@ func (p *parser) parse(f File, content format.Content, problem string, marks fla
 	}
 	p.add(pieceFact, bytesOf(content.Pieces))
 	p.add(problemFact, []byte(problem))
+	skimmed := marks&isSkimmed != 0
+	if !skimmed {
+		n.body.text, n.record.textBytes = content.Text, uint32(len(content.Text))
+	}
 	var fields terms.Fields
 	if content.Doc != nil {
-		fields = fieldsOf(content.Doc)
-	}
-	if marks&isSkimmed == 0 {
-		n.body.text, n.record.textBytes = content.Text, uint32(len(content.Text))
-		p.readMarkdown(n, content.Doc, fields.Aliases)
+		if fields = fieldsOf(content.Doc); !skimmed {
+			p.readMarkdown(n, content.Doc, fields.Aliases)
+		}
 	}
 	if format.Of(f.Path).Searched || marks&isSupplied != 0 {
 		n.record.flags |= isSearched
@@ -132,9 +134,6 @@ func fieldsOf(doc *markdown.Doc) terms.Fields {
 }
 
 func (p *parser) readMarkdown(n *parsed, doc *markdown.Doc, aliases []string) {
-	if doc == nil {
-		return
-	}
 	for _, alias := range aliases {
 		p.facts[aliasFact] = appendString(p.facts[aliasFact], alias)
 	}

@@ -62,9 +62,9 @@ func infoOf(r rune, keepCase bool) *runeInfo {
 	return &page[r&0xff]
 }
 
-// infoAt describes the character at s[i] and gives its width. Indexing asks this twice of every
+// infoAt describes the character at s[i] and gives its width. Indexing asks this of every
 // character outside ASCII, so the common widths are decoded and looked up without a further call.
-func infoAt(s string, i int, keepCase bool) (*runeInfo, int) {
+func infoAt(s string, i int) (*runeInfo, int) {
 	var (
 		r     rune
 		width int
@@ -77,10 +77,10 @@ func infoAt(s string, i int, keepCase bool) (*runeInfo, int) {
 	default:
 		r, width = utf8.DecodeRuneInString(s[i:])
 	}
-	if page := pageSlot(r, keepCase).Load(); page != nil {
+	if page := pageSlot(r, false).Load(); page != nil {
 		return &page[r&0xff], width
 	}
-	return infoOf(r, keepCase), width
+	return infoOf(r, false), width
 }
 
 // Eight bytes are worked on at once, as a little-endian number.

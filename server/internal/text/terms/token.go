@@ -45,7 +45,7 @@ func ClassAt(s string, i int) (Class, int) {
 	case s[i] < utf8.RuneSelf:
 		return Separator, 1
 	}
-	info, width := infoAt(s, i, false)
+	info, width := infoAt(s, i)
 	return info.Class, width
 }
 
@@ -64,7 +64,7 @@ func Tokens(s string, yield func(start, end int, c Class)) {
 	for i := 0; i < len(s); {
 		start, c := i, Letter
 		if s[i] >= utf8.RuneSelf {
-			info, width := infoAt(s, i, false)
+			info, width := infoAt(s, i)
 			c, i = info.Class, i+width
 		} else if i++; !asciiLetter(s[start]) {
 			continue
@@ -95,7 +95,7 @@ func WordEnd(s string, i int) int {
 	for i < len(s) {
 		switch c := s[i]; {
 		case c >= utf8.RuneSelf:
-			info, width := infoAt(s, i, false)
+			info, width := infoAt(s, i)
 			if info.Class != Letter {
 				return i
 			}

@@ -4,7 +4,8 @@
 // store's sizes and times if the last sweep is too old, and reads what differs.
 // Callers that arrive during a sweep share it. The server's own writes are
 // recorded, and taken in at the next query, so that no write waits for the index.
-// A very large file is indexed aside, so that no query waits long for it.
+// A very large file is indexed aside, so that no query waits long for it, and one
+// search may overtake a long first sweep by a Glance.
 package catalog
 
 import (

@@ -27,11 +27,13 @@ func (c *Catalog) Glance(ctx context.Context, needed time.Time, sieve *terms.Sie
 	select {
 	case <-s.listed:
 	case <-s.done:
+		return nil, nil
 	case <-ctx.Done():
+		return nil, nil
 	}
 	// Our writes are taken in only once the sweep has ended, so that is asked second.
-	found, written := s.listing.Load(), c.hasWritten()
-	if found == nil || s.ended() || s.unreadBytes.Load() < worthGlancing || s.glanced.Swap(true) {
+	found, written := s.listing, c.hasWritten()
+	if s.ended() || s.unreadBytes.Load() < worthGlancing || s.glanced.Swap(true) {
 		return nil, nil
 	}
 	s.paused.Lock()

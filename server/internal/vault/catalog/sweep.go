@@ -23,9 +23,9 @@ type sweep struct {
 	err         error
 	read, total atomic.Int64
 
-	// For a Glance. listed is closed once the sweep knows what it has to read.
+	// For a Glance. listed is closed once listing and unreadBytes are set.
 	listed      chan struct{}
-	listing     atomic.Pointer[listing]
+	listing     *listing
 	unreadBytes atomic.Int64
 	glanced     atomic.Bool
 	paused      sync.RWMutex
@@ -101,7 +101,7 @@ func (c *Catalog) sweep(ctx context.Context, s *sweep, began time.Time) error {
 	unread, large := c.triage(batch, found, stale, gone)
 	s.total.Store(int64(len(unread)))
 	s.unreadBytes.Store(bytesIn(unread))
-	s.listing.Store(found)
+	s.listing = found
 	close(s.listed)
 	err = c.read(ctx, c.reader.ReadAll, batch, unread, func(file index.File) {
 		s.paused.RLock()

@@ -102,7 +102,7 @@ func (s *Store) gather(visits []*visit, most int) []store.Entry {
 	return list
 }
 
-// room lends a sweep the memory for its folders' entries. After a pause, new memory costs a tenth of a sweep.
+// room lends a sweep the memory for its folders' entries, as new memory is slow to touch after a pause.
 type room struct {
 	entries []store.Entry
 	taken   atomic.Int64

@@ -90,11 +90,11 @@ func (s *Store) readAll(ctx context.Context, paths []string, maxBytes int64, len
 		if folderErr == nil {
 			defer folder.Close()
 		}
-		room := newBytes
+		allocate := newBytes
 		if lend {
 			buffer := lentBuffers.Get().(*[]byte)
 			defer lentBuffers.Put(buffer)
-			room = func(size int64) []byte {
+			allocate = func(size int64) []byte {
 				*buffer = slices.Grow((*buffer)[:0], int(size))
 				return (*buffer)[:size]
 			}
@@ -102,13 +102,13 @@ func (s *Store) readAll(ctx context.Context, paths []string, maxBytes int64, len
 		for i := starts[run]; i < starts[run+1] && ctx.Err() == nil; i++ {
 			data, err := []byte(nil), folderErr
 			if err == nil {
-				data, err = readListed(folder, path.Base(paths[i]), maxBytes, room)
+				data, err = readListed(folder, path.Base(paths[i]), maxBytes, allocate)
 			}
 			if errors.Is(err, fs.ErrNotExist) { // spelt in NFD on disk, or evicted
 				if at, locateErr := s.locate(paths[i]); locateErr == nil && at.Kind == store.Evicted {
 					err = store.ErrEvicted
 				} else if locateErr == nil && at.Kind == store.File && at.Target == "" {
-					data, err = readListed(root, at.real, maxBytes, room)
+					data, err = readListed(root, at.real, maxBytes, allocate)
 				}
 			}
 			each(i, data, store.MarkInUse(err))
@@ -129,7 +129,7 @@ func runsOf(paths []string) (starts []int) {
 	return append(starts, len(paths))
 }
 
-func readListed(root *os.Root, real string, maxBytes int64, room func(int64) []byte) ([]byte, error) {
+func readListed(root *os.Root, real string, maxBytes int64, allocate func(int64) []byte) ([]byte, error) {
 	file, info, err := openRegular(root, real, os.O_RDONLY)
 	if err != nil {
 		return nil, err
@@ -141,7 +141,7 @@ func readListed(root *os.Root, real string, maxBytes int64, room func(int64) []b
 	if info.Size() > maxBytes {
 		return nil, store.ErrTooLarge
 	}
-	data, err := readUpTo(file, info.Size(), maxBytes+1, room)
+	data, err := readUpTo(file, info.Size(), maxBytes+1, allocate)
 	if int64(len(data)) > maxBytes {
 		return nil, store.ErrTooLarge
 	}
@@ -167,8 +167,8 @@ func openRegular(root *os.Root, real string, flag int) (*os.File, fs.FileInfo, e
 
 // readUpTo reads to the end or to limit. It allocates just the expected size
 // and a byte to notice growth, since the index keeps what is read.
-func readUpTo(file *os.File, size, limit int64, room func(int64) []byte) ([]byte, error) {
-	data := room(min(size+1, limit))
+func readUpTo(file *os.File, size, limit int64, allocate func(int64) []byte) ([]byte, error) {
+	data := allocate(min(size+1, limit))
 	n, err := io.ReadAtLeast(file, data, min(max(1, int(size)), len(data)))
 	if n == len(data) && int64(n) < limit {
 		var rest []byte
