@@ -28,6 +28,10 @@ func (n *notes) Derived(path string, key any, derive func() any) any {
 	return n.view.Derived(path, key, derive)
 }
 
+func (n *notes) DerivedAt(key any, derive func(path string) any) func(place int) any {
+	return n.view.DerivedAt(key, derive)
+}
+
 func (n *notes) File(path string) query.File {
 	stat, _ := n.view.File(path)
 	file := query.File{

@@ -19,7 +19,22 @@ func (v *View) Derived(path string, key any, derive func() any) any {
 	if !found {
 		return derive()
 	}
-	slot := &n.segment.derived.slots(key, len(n.segment.records))[n.place]
+	return filled(&n.segment.slots(key)[n.place], derive)
+}
+
+// DerivedAt is Derived for a scan: it takes a file by its place in Paths, and looks nothing up.
+func (v *View) DerivedAt(key any, derive func(path string) any) func(place int) any {
+	order, slots := v.order(), make([][]atomic.Value, len(v.parts))
+	for in, p := range v.parts {
+		slots[in] = p.slots(key)
+	}
+	return func(place int) any {
+		n := v.Note(order[place])
+		return filled(&slots[v.owners[n.id/64]][n.place], func() any { return derive(n.Path()) })
+	}
+}
+
+func filled(slot *atomic.Value, derive func() any) any {
 	value := slot.Load()
 	if value == nil {
 		value = derive()
@@ -28,14 +43,15 @@ func (v *View) Derived(path string, key any, derive func() any) any {
 	return value
 }
 
-func (d *derivations) slots(key any, notes int) []atomic.Value {
+func (s *segment) slots(key any) []atomic.Value {
 	const mostKeys = 16 // more come only from settings that have since changed
+	d := &s.derived
 	slots, known := d.byKey.Load(key)
 	if !known {
 		if d.keys.Add(1)%mostKeys == 0 {
 			d.byKey.Clear()
 		}
-		slots, _ = d.byKey.LoadOrStore(key, make([]atomic.Value, notes))
+		slots, _ = d.byKey.LoadOrStore(key, make([]atomic.Value, len(s.records)))
 	}
 	return slots.([]atomic.Value)
 }

@@ -20,6 +20,8 @@ type Notes interface {
 	Text(path string) string
 	// Derived is the untyped form of Derive.
 	Derived(path string, key any, derive func() any) any
+	// DerivedAt is Derived for a scan of many files, each named by its place in Paths.
+	DerivedAt(key any, derive func(path string) any) func(place int) any
 }
 
 // Derive returns what derive makes of a note, calling it about once for each

@@ -99,8 +99,7 @@ type groupCommand named
 
 func (c groupCommand) apply(e *evaluator, rows []row) (groups []row) {
 	e.groups = slices.Insert(e.groups, 0, c.name)
-	sorted, order := sortCommand{{value: c.value}}.withKeys(e, rows)
-	slices.SortFunc(sorted, order)
+	sorted, _ := sortCommand{{value: c.value}}.first(e, rows, len(rows))
 	for len(sorted) > 0 {
 		key, members := sorted[0].keys[0], []Value{sorted[0].item.data}
 		for len(members) < len(sorted) && e.equal(key, sorted[len(members)].keys[0]) {

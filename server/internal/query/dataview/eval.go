@@ -33,6 +33,10 @@ type evaluator struct {
 	later          []command // those after the present one
 	groups         []string  // the names of the GROUP BY commands in force, innermost first
 
+	scan       scan
+	pages      query.Slab[page]
+	pageFields query.Slab[query.Field]
+
 	nesting   int
 	madeBytes int // by the expression being tried
 	at        int // where in the query the present operation is written

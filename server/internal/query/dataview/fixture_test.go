@@ -34,6 +34,11 @@ func (v *memoryVault) Derived(path string, key any, derive func() any) any {
 	return value
 }
 
+func (v *memoryVault) DerivedAt(key any, derive func(string) any) func(int) any {
+	paths := v.Paths()
+	return func(place int) any { return v.Derived(paths[place], key, func() any { return derive(paths[place]) }) }
+}
+
 func (v *memoryVault) File(path string) query.File {
 	doc := markdown.Scan(v.files[path])
 	file := query.File{

@@ -68,7 +68,9 @@ func noteName(file string) string {
 	return strings.TrimSuffix(file[strings.LastIndexByte(file, '/')+1:], ".md")
 }
 
-func isNote(file string) bool { return strings.EqualFold(path.Ext(file), ".md") }
+func isNote(file string) bool {
+	return strings.HasSuffix(file, ".md") || strings.EqualFold(path.Ext(file), ".md")
+}
 
 // resolve gives the path that a link reaches, or else its target as written.
 func (e *evaluator) resolve(l *link) (destination string, found bool) {

@@ -18,12 +18,12 @@ import (
 type page struct {
 	path              string
 	size              int64
+	fields            query.Object
 	created, modified time.Time
 	frontmatter       query.Object // as written
-	fields            query.Object
-	day               Value    // a date, or nil
-	tagKeys           []string // folded, without '#'
-	linkTargets       []string // as written
+	day               Value        // a date, or nil
+	tagKeys           []string     // folded, without '#'
+	linkTargets       []string     // as written
 }
 
 // A file is a page, seen as the implicit fields under "file".
@@ -34,22 +34,33 @@ type pageKey struct{ zone *time.Location }
 // page costs the same whether or not the note must be parsed, so that a cache changes no answer.
 func (e *evaluator) page(path string) *page {
 	e.Spend(2 * callSteps)
+	if e.scan.pageAt != nil && path == e.scan.path {
+		return e.scan.pageAt(e.scan.place).(*page)
+	}
 	return query.Derive(e.Vault, path, pageKey{e.zone()}, func() *page { return e.readPage(path) })
+}
+
+// A scan is where a source has come to in the vault's paths. That page need not be looked up.
+type scan struct {
+	path   string
+	place  int
+	pageAt func(place int) any
 }
 
 func (e *evaluator) readPage(path string) *page {
 	known := e.Vault.File(path)
-	p := &page{
+	p := &e.pages.Keep(page{
 		path: path, size: known.Size, frontmatter: known.Properties,
 		created:  known.Created.Truncate(time.Millisecond).In(e.zone()),
 		modified: known.Modified.Truncate(time.Millisecond).In(e.zone()),
-	}
+	})[0]
 	fields := valueReader{path, e.zone()}.property(known.Properties).(query.Object)
 	if mayHaveFields(e.Vault.Text(path)) {
 		fields = append(fields, e.cachedBody(p).fields...)
 	}
 	p.day = findDay(fields, path, e.zone())
-	p.fields = slices.DeleteFunc(merged(fields, true), func(field query.Field) bool { return field.Name == "file" })
+	fields = slices.DeleteFunc(merged(fields, true), func(field query.Field) bool { return field.Name == "file" })
+	p.fields = e.pageFields.Keep(fields...)
 	for _, tag := range append(known.Tags, p.frontmatterTags()...) {
 		p.tagKeys = append(p.tagKeys, text.Fold(strings.TrimPrefix(tag, "#")))
 	}

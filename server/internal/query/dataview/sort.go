@@ -13,44 +13,43 @@ type sortKey struct {
 
 type sortCommand []sortKey
 
-// withKeys gives the rows whose keys can be worked out, as they came, and the order to sort them in.
-func (c sortCommand) withKeys(e *evaluator, rows []row) (all []*keyed[row], order func(a, b *keyed[row]) int) {
+// first gives the first n rows in order, and all whose keys can be worked out as they came.
+func (c sortCommand) first(e *evaluator, rows []row, n int) (sorted []*keyed[row], all []row) {
 	xs, descending := make([]expr, len(c)), make([]bool, len(c))
 	for i, key := range c {
 		xs[i], descending[i] = key.value, key.descending
 	}
-	e.Keep(2 * query.WordBytes * len(c) * len(rows))
-	all = make([]*keyed[row], 0, len(rows))
-	slots, allKeys := make([]keyed[row], len(rows)), make([]Value, 0, len(c)*len(rows))
+	var (
+		first    = query.First[*keyed[row]]{N: n, Compare: byKeys[row](e, descending...)}
+		next     keyed[row]
+		keptRows query.Slab[keyed[row]]
+		keptKeys query.Slab[Value]
+	)
+	all = rows[:0]
 	e.evalRows(rows, xs, func(r row, keys []Value, size int) {
 		e.Spend(callSteps)
-		e.Keep(size)
-		place := len(all)
-		allKeys = append(allKeys, keys...)
-		slots[place] = keyed[row]{item: r, keys: allKeys[place*len(c):], place: place}
-		all = append(all, &slots[place])
+		if next = (keyed[row]{item: r, keys: keys, place: len(all)}); first.Wants(&next) {
+			e.Keep(size + 2*query.WordBytes*len(keys))
+			next.keys = keptKeys.Keep(keys...)
+			first.Add(&keptRows.Keep(next)[0])
+		}
+		all = append(all, r)
 	})
-	return all, byKeys[row](e, descending...)
+	return first.Sorted(), all
 }
 
 // apply sorts only the rows whose order can show. The others follow as they came.
 func (c sortCommand) apply(e *evaluator, rows []row) []row {
-	all, order := c.withKeys(e, rows)
-	sorted := query.First(slices.Clone(all), e.rowsInOrder(len(all)), order)
+	sorted, rows := c.first(e, rows, e.rowsInOrder(len(rows)))
 	// A row whose cells fail gives its place on the page to one further down.
-	if len(sorted) < len(all) && len(e.later) == 0 && slices.ContainsFunc(sorted, e.cellsFail) {
-		sorted = query.First(slices.Clone(all), len(all), order)
+	if len(sorted) < len(rows) && len(e.later) == 0 && slices.ContainsFunc(sorted, e.cellsFail) {
+		sorted, rows = c.first(e, rows, len(rows))
 	}
-	rows = rows[:0]
-	for _, r := range sorted {
-		rows, all[r.place] = append(rows, r.item), nil
+	front := make([]row, len(sorted))
+	for i, r := range sorted {
+		front[i], rows[r.place] = r.item, row{}
 	}
-	for _, r := range all {
-		if r != nil {
-			rows = append(rows, r.item)
-		}
-	}
-	return rows
+	return slices.Insert(slices.DeleteFunc(rows, func(r row) bool { return r.data == nil }), 0, front...)
 }
 
 // rowsInOrder gives how many of the present command's rows must be in order: up to a LIMIT, or to the page's end.

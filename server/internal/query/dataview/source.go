@@ -32,7 +32,9 @@ func (e *evaluator) sourceRows() (rows []row) {
 	}
 	paths := e.Vault.Paths()
 	rows = make([]row, 0, len(paths))
-	for _, path := range paths {
+	e.scan.pageAt = e.Vault.DerivedAt(pageKey{e.zone()}, func(path string) any { return e.readPage(path) })
+	for place, path := range paths {
+		e.scan.path, e.scan.place = path, place
 		if e.Spend(1); !isNote(path) || !belongs(path) {
 			continue
 		}
@@ -46,6 +48,7 @@ func (e *evaluator) sourceRows() (rows []row) {
 			rows = append(rows, row{path: path, data: &taskRow{task, p}})
 		}
 	}
+	e.scan = scan{}
 	read := map[string]bool{}
 	for _, name := range e.tableNames {
 		if table := e.Tables[name]; !read[table.Path] && belongs(table.Path) && e.shape != query.TaskList {

@@ -38,7 +38,7 @@ type booleanParser struct {
 func (p *parser) boolean() (filter, error) {
 	return parseBoolean(p.statement, func(start, end int) (filter, error) {
 		f, err := p.filterAt(start, end)
-		return func(t *found) bool {
+		return func(t *item) bool {
 			p.budget.Spend(1)
 			return f(t)
 		}, err
@@ -88,11 +88,11 @@ func (b *booleanParser) joined(level int) (filter, error) {
 	case len(parts) == 1:
 		return parts[0], nil
 	case operators[level] == "OR":
-		return func(t *found) bool { return slices.ContainsFunc(parts, func(f filter) bool { return f(t) }) }, nil
+		return func(t *item) bool { return slices.ContainsFunc(parts, func(f filter) bool { return f(t) }) }, nil
 	case operators[level] == "AND":
-		return func(t *found) bool { return !slices.ContainsFunc(parts, func(f filter) bool { return !f(t) }) }, nil
+		return func(t *item) bool { return !slices.ContainsFunc(parts, func(f filter) bool { return !f(t) }) }, nil
 	}
-	return func(t *found) (odd bool) {
+	return func(t *item) (odd bool) {
 		for _, f := range parts {
 			odd = odd != f(t)
 		}

@@ -12,34 +12,34 @@ import (
 )
 
 // filter reports whether a task is wanted.
-type filter func(t *found) bool
+type filter func(t *item) bool
 
-func not(f filter) filter { return func(t *found) bool { return !f(t) } }
+func not(f filter) filter { return func(t *item) bool { return !f(t) } }
 
 // inThisFolder stands for the preset this_folder_only. The NUL keeps it out of the language.
 const inThisFolder = "\x00in this folder"
 
 // textFields are the texts of a task that filters, and some sorts, name.
-var textFields = map[string]func(t *found) string{
-	"description": func(t *found) string { return t.description },
-	"heading":     func(t *found) string { return t.heading },
-	"path":        func(t *found) string { return t.note.path },
-	"filename":    func(t *found) string { return t.note.name },
-	"folder":      func(t *found) string { return t.note.folder },
-	"root":        func(t *found) string { return t.note.root },
-	"status.name": func(t *found) string { return t.status.Name },
-	"recurrence":  func(t *found) string { return t.recurrence },
-	"id":          func(t *found) string { return t.id },
+var textFields = map[string]func(t *item) string{
+	"description": func(t *item) string { return t.description },
+	"heading":     func(t *item) string { return t.heading },
+	"path":        func(t *item) string { return t.note.path },
+	"filename":    func(t *item) string { return t.note.name },
+	"folder":      func(t *item) string { return t.note.folder },
+	"root":        func(t *item) string { return t.note.root },
+	"status.name": func(t *item) string { return t.status.Name },
+	"recurrence":  func(t *item) string { return t.recurrence },
+	"id":          func(t *item) string { return t.id },
 }
 
-var dateFields = map[string]func(t *found) task.Day{
-	"due":       func(t *found) task.Day { return t.Due },
-	"scheduled": func(t *found) task.Day { return t.Scheduled },
-	"start":     func(t *found) task.Day { return t.Start },
-	"created":   func(t *found) task.Day { return t.created },
-	"done":      func(t *found) task.Day { return t.done },
-	"cancelled": func(t *found) task.Day { return t.cancelled },
-	"happens":   func(t *found) task.Day { return t.happens() },
+var dateFields = map[string]func(t *item) task.Day{
+	"due":       func(t *item) task.Day { return t.Due },
+	"scheduled": func(t *item) task.Day { return t.Scheduled },
+	"start":     func(t *item) task.Day { return t.Start },
+	"created":   func(t *item) task.Day { return t.created },
+	"done":      func(t *item) task.Day { return t.done },
+	"cancelled": func(t *item) task.Day { return t.cancelled },
+	"happens":   func(t *item) task.Day { return t.happens() },
 }
 
 const dateNames = `due|scheduled|created|done|cancelled`
@@ -95,10 +95,10 @@ func (p *parser) filterAt(start, end int) (filter, error) {
 			return nil, s.errorf(max(start, end-len(m[2])), "expected a priority: %s", strings.Join(task.PriorityNames, ", "))
 		}
 		return map[string]filter{
-			"":      func(t *found) bool { return t.Priority == level },
-			"not":   func(t *found) bool { return t.Priority != level },
-			"above": func(t *found) bool { return t.Priority < level },
-			"below": func(t *found) bool { return t.Priority > level },
+			"":      func(t *item) bool { return t.Priority == level },
+			"not":   func(t *item) bool { return t.Priority != level },
+			"above": func(t *item) bool { return t.Priority < level },
+			"below": func(t *item) bool { return t.Priority > level },
 		}[m[1]], nil
 	}
 	if m := typeFilter().FindStringSubmatch(lower); m != nil {
@@ -106,11 +106,11 @@ func (p *parser) filterAt(start, end int) (filter, error) {
 		if !known {
 			return nil, s.errorf(max(start, end-len(m[2])), "expected a status type: %s", strings.Join(task.TypeNames, ", "))
 		}
-		return func(t *found) bool { return (t.status.Type == kind) == (m[1] == "") }, nil
+		return func(t *item) bool { return (t.status.Type == kind) == (m[1] == "") }, nil
 	}
 	if text == inThisFolder && p.This != "" {
 		folder := fileAt(p.This).folder
-		return func(t *found) bool { return t.note.folder == folder }, nil
+		return func(t *item) bool { return t.note.folder == folder }, nil
 	}
 	return nil, s.errorf(start, "%s", unknownFilter(text))
 }
@@ -139,19 +139,19 @@ func unknownFilter(text string) string {
 
 // fixedFilter returns the filter that takes no value and has this text, or nil.
 func (p *parser) fixedFilter(text string) filter {
-	open := func(t *found) bool { return t.status.Type.Open() }
+	open := func(t *item) bool { return t.status.Type.Open() }
 	for _, pair := range []struct {
 		holds, fails string
 		test         filter
 	}{
 		{"not done", "done", open},
-		{"is recurring", "is not recurring", func(t *found) bool { return t.recurrence != "" }},
-		{"has tags", "no tags", func(t *found) bool { return t.tags != nil }},
-		{"has tag", "no tag", func(t *found) bool { return t.tags != nil }},
-		{"has id", "no id", func(t *found) bool { return t.id != "" }},
-		{"has depends on", "no depends on", func(t *found) bool { return t.dependsOn != nil }},
-		{"is blocking", "is not blocking", func(t *found) bool { return open(t) && p.dependencies().awaited[t.id] }},
-		{"is blocked", "is not blocked", func(t *found) bool {
+		{"is recurring", "is not recurring", func(t *item) bool { return t.recurrence != "" }},
+		{"has tags", "no tags", func(t *item) bool { return t.tags != nil }},
+		{"has tag", "no tag", func(t *item) bool { return t.tags != nil }},
+		{"has id", "no id", func(t *item) bool { return t.id != "" }},
+		{"has depends on", "no depends on", func(t *item) bool { return t.dependsOn != nil }},
+		{"is blocking", "is not blocking", func(t *item) bool { return open(t) && p.dependencies().awaited[t.id] }},
+		{"is blocked", "is not blocked", func(t *item) bool {
 			return open(t) && slices.ContainsFunc(t.dependsOn, func(id string) bool { return p.dependencies().open[id] })
 		}},
 	} {
@@ -163,11 +163,11 @@ func (p *parser) fixedFilter(text string) filter {
 		}
 	}
 	if text == "exclude sub-items" {
-		return func(t *found) bool { return !t.indented }
+		return func(t *item) bool { return !t.indented }
 	}
 	if m := badDateFilter().FindStringSubmatch(text); m != nil {
 		day := dateFields[m[1]]
-		return func(t *found) bool { return day(t) == task.InvalidDay }
+		return func(t *item) bool { return day(t) == task.InvalidDay }
 	}
 	if m := hasDateFilter().FindStringSubmatch(text); m != nil {
 		has := anyDate(m[2], func(day task.Day) bool { return day != task.NoDay })
@@ -182,10 +182,10 @@ func (p *parser) fixedFilter(text string) filter {
 // anyDate tests a date field, which for "happens" is any of three.
 func anyDate(field string, test func(task.Day) bool) filter {
 	if field == "happens" {
-		return func(t *found) bool { return test(t.Start) || test(t.Scheduled) || test(t.Due) }
+		return func(t *item) bool { return test(t.Start) || test(t.Scheduled) || test(t.Due) }
 	}
 	day := dateFields[field]
-	return func(t *found) bool { return test(day(t)) }
+	return func(t *item) bool { return test(day(t)) }
 }
 
 func (p *parser) dateFilter(field, relation, when string, at int) (filter, error) {
@@ -213,7 +213,7 @@ func (p *parser) dateFilter(field, relation, when string, at int) (filter, error
 	}
 	within := func(day task.Day) bool { return day.Valid() && days.first <= day && day <= days.last }
 	if field == "starts" { // a task with no start date can be started on any day
-		return func(t *found) bool { return t.Start == task.NoDay || within(t.Start) }, nil
+		return func(t *item) bool { return t.Start == task.NoDay || within(t.Start) }, nil
 	}
 	return anyDate(field, within), nil
 }
@@ -245,9 +245,9 @@ func (p *parser) textFilter(test textTest, at int) (filter, error) {
 		p.budget.Keep(pattern.Size() * rowBytes)
 		matches = func(text string) bool { return len(pattern.Find(p.budget, text, false)) > 0 }
 	}
-	f := func(t *found) bool { return slices.ContainsFunc(t.tags, matches) }
+	f := func(t *item) bool { return slices.ContainsFunc(t.tags, matches) }
 	if value := textFields[test.field]; value != nil {
-		f = func(t *found) bool { return matches(value(t)) }
+		f = func(t *item) bool { return matches(value(t)) }
 	}
 	if strings.Contains(test.operator, "not") {
 		return not(f), nil

@@ -11,13 +11,8 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown/task"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/moment"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 )
-
-// note is a file and its tasks. It is shared between runs, and never changes.
-type note struct {
-	file
-	items []item
-}
 
 // file is a path in the parts that queries name. Folder and root end in '/'.
 type file struct{ path, folder, root, name string }
@@ -32,14 +27,14 @@ func fileAt(at string) file {
 
 func withoutExtension(name string) string { return strings.TrimSuffix(name, ".md") }
 
-// item is a task as the plugin reads it.
+// item is a task as the plugin reads it. It is shared between runs, and never changes.
 type item struct {
 	task.Plan
 	created, done, cancelled task.Day
 
-	note     *note
+	note     *file
+	status   *task.Status
 	line     int
-	symbol   rune
 	indented bool
 
 	text        string // all that follows the checkbox
@@ -62,51 +57,71 @@ func (t *item) happens() task.Day {
 	return earliest
 }
 
-// reading is the settings that a note's items depend on.
-type reading struct {
-	notation          task.Notation
-	filter, fileDates string
-}
+// reading is the settings that a note's items depend on, in print.
+type reading string
 
-func (r *run) readNotes() {
-	s := r.settings
-	var key any = reading{s.Notation, s.GlobalFilter, fmt.Sprintf("%#v", s.FileDates)}
-	var at string
-	read := func() any { return s.readNote(at, r.Vault.Text(at)) }
-	for _, at = range r.Vault.Paths() {
-		if r.budget.Spend(1); !strings.EqualFold(path.Ext(at), ".md") {
-			continue
+// items visits every task, by path and line.
+func (r *run) items(yield func(*item) bool) {
+	key := reading(fmt.Sprintf("%#v %#v", r.settings.Rules, r.settings.FileDates))
+	reader := noteReader{Settings: r.settings, statuses: map[rune]*task.Status{}}
+	itemsAt := r.Vault.DerivedAt(key, func(at string) any {
+		if !strings.EqualFold(path.Ext(at), ".md") {
+			return (*note)(nil)
 		}
-		if n := r.Vault.Derived(at, key, read).(*note); n != nil {
-			r.notes = append(r.notes, n)
+		return reader.read(at, r.Vault.Text(at))
+	})
+	for place := range r.Vault.Paths() {
+		r.budget.Spend(1)
+		if n := itemsAt(place).(*note); n != nil {
+			for i := range n.items {
+				if !yield(&n.items[i]) {
+					return
+				}
+			}
 		}
 	}
 }
 
-// readNote returns nil for a note with no tasks. What it keeps is copied out of text.
-func (s *Settings) readNote(at, text string) *note {
-	var n *note
+// note is a file and its tasks.
+type note struct {
+	items []item
+	file
+}
+
+type noteReader struct {
+	*Settings
+	statuses map[rune]*task.Status
+	notes    query.Slab[note]
+	items    query.Slab[item]
+}
+
+// read returns nil for a note with no tasks. What it keeps is copied out of text.
+func (r *noteReader) read(at, text string) *note {
+	var items []item
 	var heading string
 	for _, found := range markdown.TasksIn(text) {
-		if !strings.Contains(found.Span.In(text), s.GlobalFilter) {
+		if !strings.Contains(found.Span.In(text), r.GlobalFilter) {
 			continue
-		}
-		if n == nil {
-			n = &note{file: fileAt(strings.Clone(at))}
 		}
 		if heading != found.Heading.In(text) {
 			heading = strings.Clone(found.Heading.In(text))
 		}
-		t := s.readItem(strings.Clone(found.Span.In(text)))
-		t.note, t.line, t.symbol, t.indented, t.heading = n, found.Line, found.Status, found.Indented, heading
-		n.items = append(n.items, t)
+		if r.statuses[found.Status] == nil {
+			r.statuses[found.Status] = new(r.Status(found.Status))
+		}
+		t := r.readItem(strings.Clone(found.Span.In(text)))
+		t.status, t.line, t.indented, t.heading = r.statuses[found.Status], found.Line, found.Indented, heading
+		items = append(items, t)
 	}
-	if n != nil && s.FileDates.Enabled {
-		day := s.FileDates.of(n.file)
-		for i := range n.items {
-			if t := &n.items[i]; t.Start == task.NoDay && t.Scheduled == task.NoDay && t.Due == task.NoDay {
-				t.Scheduled = day
-			}
+	if items == nil {
+		return nil
+	}
+	n := &r.notes.Keep(note{r.items.Keep(items...), fileAt(at)})[0]
+	day := r.FileDates.of(n.file)
+	for i := range n.items {
+		t := &n.items[i]
+		if t.note = &n.file; t.Start == task.NoDay && t.Scheduled == task.NoDay && t.Due == task.NoDay {
+			t.Scheduled = day
 		}
 	}
 	return n
@@ -146,7 +161,7 @@ var datesInNames = []*regexp.Regexp{regexp.MustCompile(`(\d{4})-(\d\d)-(\d\d)`),
 
 func (d FileDates) of(f file) task.Day {
 	holds := func(folder string) bool { return strings.HasPrefix(f.path, strings.Trim(folder, "/")+"/") }
-	if len(d.Folders) > 0 && !slices.ContainsFunc(d.Folders, holds) {
+	if !d.Enabled || len(d.Folders) > 0 && !slices.ContainsFunc(d.Folders, holds) {
 		return task.NoDay
 	}
 	name := withoutExtension(f.name)
@@ -172,13 +187,11 @@ func (r *run) dependencies() *dependencies {
 		return r.waits
 	}
 	r.waits = &dependencies{map[string]bool{}, map[string]bool{}}
-	for _, n := range r.notes {
-		for i := range n.items {
-			if t := &n.items[i]; (t.id != "" || t.dependsOn != nil) && r.status(t.symbol).Type.Open() {
-				r.waits.open[t.id] = true
-				for _, id := range t.dependsOn {
-					r.waits.awaited[id] = true
-				}
+	for t := range r.items {
+		if (t.id != "" || t.dependsOn != nil) && t.status.Type.Open() {
+			r.waits.open[t.id] = true
+			for _, id := range t.dependsOn {
+				r.waits.awaited[id] = true
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package tasks
 import (
 	"cmp"
 	"hash/fnv"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -13,15 +14,15 @@ import (
 )
 
 // sorter compares two tasks.
-type sorter func(a, b *found) int
+type sorter func(a, b *item) int
 
-func by[T cmp.Ordered](key func(*found) T) sorter {
-	return func(a, b *found) int { return cmp.Compare(key(a), key(b)) }
+func by[T cmp.Ordered](key func(*item) T) sorter {
+	return func(a, b *item) int { return cmp.Compare(key(a), key(b)) }
 }
 
 // firstIf puts the tasks that pass before the others.
 func firstIf(test filter) sorter {
-	return by(func(t *found) int {
+	return by(func(t *item) int {
 		if test(t) {
 			return 0
 		}
@@ -29,8 +30,8 @@ func firstIf(test filter) sorter {
 	})
 }
 
-func (r *run) byText(key func(*found) string) sorter {
-	return func(a, b *found) int { return r.compareText(key(a), key(b)) }
+func (r *run) byText(key func(*item) string) sorter {
+	return func(a, b *item) int { return r.compareText(key(a), key(b)) }
 }
 
 func (r *run) compareText(a, b string) int {
@@ -39,9 +40,9 @@ func (r *run) compareText(a, b string) int {
 }
 
 // once remembers a key that is slow to make.
-func once[T any](key func(*found) T) func(*found) T {
-	known := map[*found]T{}
-	return func(t *found) T {
+func once[T any](key func(*item) T) func(*item) T {
+	known := map[*item]T{}
+	return func(t *item) T {
 		value, ok := known[t]
 		if !ok {
 			value = key(t)
@@ -57,15 +58,15 @@ func (r *run) sortKeys() map[string]sorter {
 		return r.orders
 	}
 	r.orders = map[string]sorter{
-		"status":      firstIf(func(t *found) bool { return t.status.Type.Open() }),
-		"status.type": by(func(t *found) uint8 { return uint8(t.status.Type) }),
-		"priority":    by(func(t *found) uint8 { return uint8(t.Priority) }),
-		"urgency":     by(func(t *found) float64 { return -t.urgency }),
-		"recurring":   firstIf(func(t *found) bool { return t.recurrence != "" }),
-		"description": r.byText(once(func(t *found) string { return shownStart(t.description) })),
+		"status":      firstIf(func(t *item) bool { return t.status.Type.Open() }),
+		"status.type": by(func(t *item) uint8 { return uint8(t.status.Type) }),
+		"priority":    by(func(t *item) uint8 { return uint8(t.Priority) }),
+		"urgency":     by(func(t *item) float64 { return -t.Urgency(r.today) }),
+		"recurring":   firstIf(func(t *item) bool { return t.recurrence != "" }),
+		"description": r.byText(once(func(t *item) string { return shownStart(t.description) })),
 		"tag":         r.byTag(1),
 		// The same all day, as in the plugin, so that pages fit together.
-		"random": by(once(func(t *found) uint32 {
+		"random": by(once(func(t *item) uint32 {
 			hash := fnv.New32a()
 			_, _ = hash.Write([]byte(r.today.String() + t.description))
 			return hash.Sum32()
@@ -82,8 +83,8 @@ func (r *run) sortKeys() map[string]sorter {
 
 // byTag sorts by a task's nth tag. Those with fewer follow, and last those with none.
 func (r *run) byTag(nth int) sorter {
-	hasNth, hasAny := firstIf(func(t *found) bool { return len(t.tags) >= nth }), firstIf(func(t *found) bool { return t.tags != nil })
-	return func(a, b *found) int {
+	hasNth, hasAny := firstIf(func(t *item) bool { return len(t.tags) >= nth }), firstIf(func(t *item) bool { return t.tags != nil })
+	return func(a, b *item) int {
 		if len(a.tags) < nth || len(b.tags) < nth {
 			return cmp.Or(hasNth(a, b), hasAny(a, b))
 		}
@@ -131,14 +132,14 @@ func (p *parser) sorterAt(at int) (sorter, error) {
 		p.warn("the plugin skips %s; only \"reverse\", straight after the key, turns the order", query.Quote(strings.TrimSpace(skipped)))
 	}
 	if tail[1] != "" {
-		return func(a, b *found) int { return order(b, a) }, nil
+		return func(a, b *item) int { return order(b, a) }, nil
 	}
 	return order, nil
 }
 
-// first returns the first n tasks in order, and disturbs the list.
-func (r *run) first(tasks []*found, n int, sorters []sorter) []*found {
-	return query.First(tasks, n, func(a, b *found) int {
+// first returns the first n tasks in order.
+func (r *run) first(tasks iter.Seq[*item], n int, sorters []sorter) []*item {
+	first := query.First[*item]{N: n, Compare: func(a, b *item) int {
 		r.budget.Spend(1 + len(sorters))
 		for _, order := range sorters {
 			if c := order(a, b); c != 0 {
@@ -146,20 +147,30 @@ func (r *run) first(tasks []*found, n int, sorters []sorter) []*found {
 			}
 		}
 		return r.defaultOrder(a, b)
-	})
+	}}
+	for t := range tasks {
+		if first.Wants(t) {
+			first.Add(t)
+		}
+	}
+	return first.Sorted()
 }
 
 // defaultOrder follows every query's own.
-func (r *run) defaultOrder(a, b *found) int {
+func (r *run) defaultOrder(a, b *item) int {
 	switch {
 	case a.status.Type != b.status.Type:
 		return cmp.Compare(a.status.Type, b.status.Type)
-	case a.urgency != b.urgency:
-		return cmp.Compare(b.urgency, a.urgency)
+	case a.Plan == b.Plan:
+	case a.Urgency(r.today) != b.Urgency(r.today):
+		return cmp.Compare(b.Urgency(r.today), a.Urgency(r.today))
 	case a.Due != b.Due:
 		return cmp.Compare(a.Due, b.Due)
 	case a.Priority != b.Priority:
 		return cmp.Compare(a.Priority, b.Priority)
 	}
-	return cmp.Or(r.collator.Compare(a.note.path, b.note.path), a.place-b.place)
+	if order := r.collator.Compare(a.note.path, b.note.path); order != 0 {
+		return order
+	}
+	return cmp.Or(strings.Compare(a.note.path, b.note.path), a.line-b.line)
 }

@@ -9,7 +9,7 @@ import (
 
 // row is a task in one of its groups.
 type row struct {
-	*found
+	*item
 	group *query.Group
 }
 
@@ -18,7 +18,7 @@ type row struct {
 func (r *run) describe(rows []row, tree bool) []query.Row {
 	out := make([]query.Row, len(rows))
 	for i, t := range rows {
-		out[i] = query.Row{Path: t.note.path, Line: t.line, Status: string(t.symbol), Text: t.text, Group: t.group}
+		out[i] = query.Row{Path: t.note.path, Line: t.line, Status: string(t.status.Symbol), Text: t.text, Group: t.group}
 	}
 	if !tree {
 		return out

@@ -15,6 +15,8 @@ package tasks
 
 import (
 	"context"
+	"iter"
+	"math"
 	"slices"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown/task"
@@ -58,8 +60,6 @@ type run struct {
 	budget   *query.Budget
 	today    task.Day
 	collator query.Collator
-	statuses map[rune]*task.Status
-	notes    []*note
 
 	// These are made when first needed.
 	waits      *dependencies
@@ -67,40 +67,34 @@ type run struct {
 	properties query.Object // of This
 }
 
-// found is a task with what depends on the settings and the day.
-type found struct {
-	*item
-	status  *task.Status
-	urgency float64
-	place   int // among those found, by path and line
-}
-
 func (p program) Run(ctx context.Context, request query.Request) (result *query.Result, err error) {
 	defer query.Recover(&err)
 	r := &run{
 		Request: request, settings: &p.settings, budget: query.NewBudget(ctx, subject), today: task.DayOf(request.Now),
-		collator: query.Collator{Numeric: true}, statuses: map[rune]*task.Status{},
+		collator: query.Collator{Numeric: true},
 	}
 	q, err := r.parse(p.source)
 	if err != nil {
 		return nil, err
 	}
-	r.readNotes()
-	tasks := r.filter(q.filters)
-	result = &query.Result{Shape: query.TaskList, Warnings: q.warnings}
-	if q.limit < len(tasks) {
-		tasks = r.first(tasks, q.limit, q.sorters)
+	tasks := r.passing(q.filters)
+	if q.limit < math.MaxInt {
+		tasks = slices.Values(r.first(tasks, q.limit, q.sorters))
 	}
-	sections := []section{{tasks: tasks, shown: len(tasks)}}
+	var sections []section
 	if len(q.groupers) > 0 {
 		sections = r.group(nil, tasks, q.groupers, make([]query.Value, 0, len(q.groupers)), q.groupLimit)
+	} else {
+		all := slices.Collect(tasks)
+		sections = []section{{tasks: all, shown: len(all)}}
 	}
+	result = &query.Result{Shape: query.TaskList, Warnings: q.warnings}
 	var rows []row
 	for _, s := range sections {
 		// Only a section that the page reaches is sorted, and only that far.
 		start := min(max(request.Offset-result.Total, 0), s.shown)
 		if size := min(s.shown-start, request.Count-len(rows)); size > 0 {
-			for _, t := range r.first(s.tasks, start+size, q.sorters)[start:] {
+			for _, t := range r.first(slices.Values(s.tasks), start+size, q.sorters)[start:] {
 				rows = append(rows, row{t, s.group})
 			}
 		}
@@ -111,31 +105,14 @@ func (p program) Run(ctx context.Context, request query.Request) (result *query.
 	return result, nil
 }
 
-func (r *run) filter(filters []filter) []*found {
-	total := 0
-	for _, n := range r.notes {
-		total += len(n.items)
-	}
-	kept, tasks := make([]found, total), make([]*found, 0, total)
-	for _, n := range r.notes {
-		for i := range n.items {
-			t := &kept[len(tasks)]
-			*t = found{item: &n.items[i], status: r.status(n.items[i].symbol), place: len(tasks)}
+// passing visits the tasks that pass the filters, by path and line.
+func (r *run) passing(filters []filter) iter.Seq[*item] {
+	return func(yield func(*item) bool) {
+		for t := range r.items {
 			r.budget.Spend(1 + len(filters))
-			if !slices.ContainsFunc(filters, func(passes filter) bool { return !passes(t) }) {
-				t.urgency = t.Urgency(r.today)
-				tasks = append(tasks, t)
+			if !slices.ContainsFunc(filters, func(passes filter) bool { return !passes(t) }) && !yield(t) {
+				return
 			}
 		}
 	}
-	return tasks
-}
-
-func (r *run) status(symbol rune) *task.Status {
-	status := r.statuses[symbol]
-	if status == nil {
-		status = new(r.settings.Status(symbol))
-		r.statuses[symbol] = status
-	}
-	return status
 }

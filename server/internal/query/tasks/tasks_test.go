@@ -25,6 +25,11 @@ func (notes) Derived(_ string, _ any, derive func() any) any { return derive() }
 func (notes) Resolve(string, string) (string, bool)          { return "", false }
 func (notes) Backlinks(string) []string                      { return nil }
 
+func (n notes) DerivedAt(_ any, derive func(string) any) func(int) any {
+	paths := n.Paths()
+	return func(place int) any { return derive(paths[place]) }
+}
+
 func (n notes) File(path string) query.File {
 	return query.File{Properties: query.FromProperties(markdown.Scan(n[path]).Properties)}
 }
