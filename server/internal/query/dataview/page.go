@@ -16,14 +16,14 @@ import (
 
 // A page is one version of a note, as a row: its fields, and "file".
 type page struct {
-	path              string
-	size              int64
-	fields            query.Object
-	created, modified time.Time
-	frontmatter       query.Object // as written
-	day               Value        // a date, or nil
-	tagKeys           []string     // folded, without '#'
-	linkTargets       []string     // as written
+	path               string
+	name, folder, size Value // boxed once, and not for each query
+	fields             query.Object
+	created, modified  time.Time
+	frontmatter        query.Object // as written
+	day                Value        // a date, or nil
+	tagKeys            []string     // folded, without '#'
+	linkTargets        []string     // as written
 }
 
 // A file is a page, seen as the implicit fields under "file".
@@ -50,7 +50,7 @@ type scan struct {
 func (e *evaluator) readPage(path string) *page {
 	known := e.Vault.File(path)
 	p := &e.pages.Keep(page{
-		path: path, size: known.Size, frontmatter: known.Properties,
+		path: path, name: noteName(path), folder: text.FolderOf(path), size: float64(known.Size), frontmatter: known.Properties,
 		created:  known.Created.Truncate(time.Millisecond).In(e.zone()),
 		modified: known.Modified.Truncate(time.Millisecond).In(e.zone()),
 	})[0]
@@ -187,16 +187,16 @@ func (f *file) get(e *evaluator, name string) (Value, bool) {
 	case "path":
 		return f.path, true
 	case "folder":
-		return text.FolderOf(f.path), true
+		return f.folder, true
 	case "name":
-		return noteName(f.path), true
+		return f.name, true
 	case "ext":
 		return strings.TrimPrefix(path.Ext(f.path), "."), true
 	case "link":
 		e.made(6 * query.WordBytes)
 		return linkTo(f.path, ""), true
 	case "size":
-		return float64(f.size), true
+		return f.size, true
 	case "ctime":
 		return f.created, true
 	case "cday":
