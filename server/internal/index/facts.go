@@ -78,13 +78,17 @@ func appendCount[T any](data []byte, items []T) []byte {
 	return appendNumber(data, len(items)+1)
 }
 
-func makeCounted[T any](d *decoder) []T {
+// makeCounted gives a list for the items that follow, in room if that is large enough.
+func makeCounted[T any](d *decoder, room []T) []T {
 	count := d.number() - 1
 	if count < 0 {
 		return nil
 	}
 	_ = (*d)[:count] // damage must not ask for more items than there are bytes
-	return make([]T, count)
+	if room == nil || cap(room) < count {
+		return make([]T, count)
+	}
+	return room[:count]
 }
 
 func appendProperties(data []byte, properties markdown.Properties) []byte {
@@ -103,8 +107,8 @@ func appendValue(data []byte, v *markdown.Value) []byte {
 	return appendProperties(data, v.Fields)
 }
 
-func (d *decoder) properties() markdown.Properties {
-	properties := makeCounted[markdown.Property](d)
+func (d *decoder) properties(room markdown.Properties) markdown.Properties {
+	properties := makeCounted(d, room)
 	for i := range properties {
 		properties[i].Name = d.string()
 		d.value(&properties[i].Value)
@@ -114,9 +118,9 @@ func (d *decoder) properties() markdown.Properties {
 
 func (d *decoder) value(v *markdown.Value) {
 	v.Kind, v.Text = markdown.Kind(d.number()), d.string()
-	v.Items = makeCounted[markdown.Value](d)
+	v.Items = makeCounted(d, v.Items)
 	for i := range v.Items {
 		d.value(&v.Items[i])
 	}
-	v.Fields = d.properties()
+	v.Fields = d.properties(v.Fields)
 }

@@ -26,6 +26,17 @@ func (v *View) Properties(path string) markdown.Properties {
 	return nil
 }
 
+// CountProperties adds an area's notes to a census.
+func (v *View) CountProperties(area Area, census *markdown.PropertyCensus) {
+	var properties markdown.Properties // the census copies what it keeps, so each note's may overwrite the last's
+	for id := range v.In(area).All {
+		if d := decoder(v.Note(id).fact(propertyFact)); d != "" {
+			properties = d.properties(properties)
+			census.Add(properties)
+		}
+	}
+}
+
 // Text gives a note's text without its byte order mark.
 func (v *View) Text(path string) string {
 	if n, found := v.Lookup(path); found {

@@ -1,14 +1,12 @@
 package index
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
-	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 )
 
 // Backlink is one link to a file, with the line that holds it.
@@ -25,21 +23,6 @@ type Outlink struct {
 	Path    string `json:"path,omitempty"`
 	Line    int    `json:"line"`
 	Embed   bool   `json:"embed"`
-}
-
-// Source is where a link stands.
-type Source struct {
-	Path string `json:"path"`
-	Line int    `json:"line"`
-}
-
-// Unresolved is a missing file and the links to it.
-type Unresolved struct {
-	Target  string   `json:"target"`
-	Count   int      `json:"count"`
-	Sources []Source `json:"sources"`
-	// File and Subpath are set if the file is there, but lacks that heading or block.
-	File, Subpath string `json:"-"`
 }
 
 func (v *View) mentioning(names ...string) postings.Set {
@@ -120,63 +103,4 @@ func (n Note) written(l link) string {
 		return strings.TrimPrefix(l.target, "/")
 	}
 	return l.target
-}
-
-// Unresolved lists the missing files that an area links to, most wanted first,
-// each with its first few sources. Spellings of one target count together.
-func (v *View) Unresolved(area Area, maxSources int) []Unresolved {
-	return v.Broken(area, maxSources, nil)
-}
-
-// plainTargets holds each file's name and path as most links spell them. Such a
-// link reaches some file wherever it stands, and need not be resolved to know it.
-func (v *View) plainTargets() map[string]bool {
-	paths := v.paths()
-	targets := make(map[string]bool, 2*len(paths))
-	for _, path := range paths {
-		if target := strings.TrimSuffix(path, ".md"); baseName(target) != "" {
-			targets[target], targets[baseName(target)] = true, true
-		}
-	}
-	return targets
-}
-
-// Broken is Unresolved, with the links to a subpath that has says their file lacks.
-func (v *View) Broken(area Area, maxSources int, has func(file, subpath string) bool) []Unresolved {
-	var missing []Unresolved
-	places, linker, plain := map[string]int{}, v.resolver.linker(), v.plainTargets()
-	for id := range v.InOrder(area) {
-		n := v.Note(id)
-		for l := range n.links {
-			anyFileDoes := has == nil || l.subpath == ""
-			if anyFileDoes && plain[l.target] {
-				continue
-			}
-			file := linker.resolve(l.target, n.Path())
-			if file != "" && (anyFileDoes || has(file, n.segment.own(l.subpath))) {
-				continue
-			}
-			broken := Unresolved{Target: n.segment.own(n.written(l)), File: file}
-			key := strings.TrimSuffix(text.Fold(broken.Target), ".md")
-			if file != "" {
-				broken.Subpath, key = n.segment.own(l.subpath), file+text.Fold(l.subpath)
-				if reached, _ := v.resolver.Resolve(broken.Target, ""); reached != file { // as in [[#Goals]]
-					broken.Target = strings.TrimSuffix(file, ".md")
-				}
-				broken.Target += broken.Subpath
-			}
-			at, known := places[key]
-			if !known {
-				at, places[key] = len(missing), len(missing)
-				missing = append(missing, broken)
-			}
-			if missing[at].Count++; missing[at].Count <= maxSources {
-				missing[at].Sources = append(missing[at].Sources, Source{n.Path(), l.line})
-			}
-		}
-	}
-	slices.SortFunc(missing, func(a, b Unresolved) int {
-		return cmp.Or(cmp.Compare(b.Count, a.Count), strings.Compare(a.Target, b.Target))
-	})
-	return missing
 }

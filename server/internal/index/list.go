@@ -2,10 +2,12 @@ package index
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/top"
 )
 
 // FileFilter selects files. A zero field lets all pass.
@@ -17,9 +19,9 @@ type FileFilter struct {
 	ModifiedAfter int64
 }
 
-// List gives a page of files, ByPath or ByModified, and their number.
-func (v *View) List(f FileFilter, order Order, page Page) (files []File, total int) {
-	candidates, chosen := v.live, v.None()
+// Filtered visits the files that pass a filter, in order of path.
+func (v *View) Filtered(f FileFilter) iter.Seq[Note] {
+	candidates := v.live
 	if f.Tag != "" {
 		candidates = v.WithTag(FoldTag(f.Tag))
 	}
@@ -27,23 +29,32 @@ func (v *View) List(f FileFilter, order Order, page Page) (files []File, total i
 	if f.Folder != "" {
 		folderBytes = len(f.Folder) + len("/")
 	}
-	for id := range v.InOrder(Area{Folder: f.Folder}) {
-		n := v.Note(id)
-		tooDeep := f.Shallow && strings.Contains(n.Path()[folderBytes:], "/")
-		if !candidates.Has(id) || !hasExtension(n.Path(), f.Extension) || tooDeep {
-			continue
+	return func(yield func(Note) bool) {
+		for id := range v.InOrder(Area{Folder: f.Folder}) {
+			n := v.Note(id)
+			tooDeep := f.Shallow && strings.Contains(n.Path()[folderBytes:], "/")
+			if !candidates.Has(id) || !hasExtension(n.Path(), f.Extension) || tooDeep {
+				continue
+			}
+			if (f.ModifiedAfter == 0 || n.record().modified > f.ModifiedAfter) && !yield(n) {
+				return
+			}
 		}
-		if f.ModifiedAfter != 0 && n.record().modified <= f.ModifiedAfter {
-			continue
-		}
+	}
+}
+
+// List gives a page of files, ByPath or ByModified, and their number.
+func (v *View) List(f FileFilter, order Order, page Page) (files []File, total int) {
+	chosen := v.None()
+	for n := range v.Filtered(f) {
 		if order != ByModified && page.Holds(total) {
 			files = append(files, n.File())
 		}
-		chosen.Add(id)
+		chosen.Add(n.id)
 		total++
 	}
 	if order == ByModified {
-		newest := NewTop(page.End(total), ByModified.Compare)
+		newest := top.New(page.End(total), ByModified.Compare)
 		for id := range chosen.All {
 			newest.Offer(v.Note(id))
 		}

@@ -90,7 +90,7 @@ func (n Note) Properties() markdown.Properties {
 	if d == "" {
 		return nil
 	}
-	return d.properties()
+	return d.properties(nil)
 }
 
 func (n Note) links(yield func(link) bool) {

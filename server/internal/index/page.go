@@ -2,7 +2,6 @@ package index
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 )
 
@@ -43,33 +42,4 @@ func (o Order) Compare(a, b Note) int {
 		}
 	}
 	return strings.Compare(a.Path(), b.Path())
-}
-
-// Top finds the first few of many items, without sorting the rest.
-type Top[T any] struct {
-	count   int
-	compare func(a, b T) int
-	items   []T
-	full    bool // items[count-1] is the worst that can still be among them
-}
-
-// NewTop returns a Top that keeps count items.
-func NewTop[T any](count int, compare func(a, b T) int) *Top[T] {
-	return &Top[T]{count: count, compare: compare}
-}
-
-// Offer considers one item.
-func (t *Top[T]) Offer(item T) {
-	if t.count == 0 || t.full && t.compare(item, t.items[t.count-1]) > 0 {
-		return
-	}
-	if t.items = append(t.items, item); len(t.items)/2 > t.count {
-		t.items, t.full = t.Sorted(), true
-	}
-}
-
-// Sorted gives the first items, in order.
-func (t *Top[T]) Sorted() []T {
-	slices.SortFunc(t.items, t.compare)
-	return t.items[:min(t.count, len(t.items))]
 }

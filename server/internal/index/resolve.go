@@ -162,8 +162,9 @@ func shortest(files []namedFile, suffix string) string {
 func baseName(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
 
 // linkKey is shared by a file's name and every link that could mean it.
-func linkKey(name string) string {
-	key := text.Fold(baseName(name))
+func linkKey(name string) string { return withoutMarkdownExtensions(text.Fold(baseName(name))) }
+
+func withoutMarkdownExtensions(key string) string {
 	for strings.HasSuffix(key, ".md") {
 		key = key[:len(key)-len(".md")]
 	}

@@ -53,7 +53,7 @@ type segment struct {
 type record struct {
 	size, modified, created, stamp int64
 
-	bodyAt            uint64 // in the segment's file
+	textAt, factsAt   uint64 // in the segment's file
 	textBytes         uint32
 	factEnds          [factCount]uint32
 	tasks, todo, done uint32
@@ -84,8 +84,8 @@ func (s *segment) body(id postings.ID) body {
 		return s.bodies[id]
 	}
 	r := &s.records[id]
-	data := s.file.Data[r.bodyAt:]
-	return body{asString(data[:r.textBytes]), asString(data[r.textBytes:][:r.factEnds[factCount-1]])}
+	data := asString(s.file.Data)
+	return body{data[r.textAt:][:r.textBytes], data[r.factsAt:][:r.factEnds[factCount-1]]}
 }
 
 func (s *segment) describe(id postings.ID) File {

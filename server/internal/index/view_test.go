@@ -2,8 +2,14 @@ package index
 
 import (
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"reflect"
+	"slices"
+	"strings"
 	"testing"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 )
 
 func equal[T any](t *testing.T, what string, got, want T) {
@@ -39,6 +45,55 @@ func TestLinks(t *testing.T) {
 	equal(t, "route", route, []Node{{Path: "map.png"}, {"Plan.md", 1, "map.png", "in"}, {"a/n.md", 2, "Plan.md", "in"}, {"a/Plan.md", 3, "a/n.md", "out"}})
 	route, _ = v.Route(background, "map.png", "a/Plan.md", 2)
 	equal(t, "route past the depth", route, nil)
+}
+
+func TestBrokenLinksAreThoseThatResolveToNothing(t *testing.T) {
+	names := strings.Fields("LICENSE LICENSE.md a/LICENSE v1.2 v1.2.md a/v1.2.md x.png x.png.md a/x.png n.md a/n.md n.md.md N.MD b/É.md")
+	var links strings.Builder
+	for _, name := range names {
+		for _, target := range []string{name, name + ".md", strings.TrimSuffix(name, ".md"), strings.ToLower(name), "./" + name, "/" + name, "b/" + name} {
+			fmt.Fprintf(&links, "[[%s]]\n", target)
+		}
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 200 {
+		files := vault{"a/from.md": links.String()}
+		for range 1 + random.IntN(5) {
+			files[names[random.IntN(len(names))]] = ""
+		}
+		v := files.view()
+		var want, got []int
+		for _, l := range v.Outlinks("a/from.md") {
+			if l.Path == "" {
+				want = append(want, l.Line)
+			}
+		}
+		all := v.Unresolved(Area{}, math.MaxInt)
+		for _, missing := range all {
+			for _, source := range missing.Sources {
+				got = append(got, source.Line)
+			}
+		}
+		slices.Sort(got)
+		equal(t, fmt.Sprint("the broken lines among ", v.Paths()), got, want)
+		page, total := v.Broken(Area{}, Page{Offset: 3, Limit: 4}, math.MaxInt, nil)
+		equal(t, "a page", []any{page, total}, []any{all[3:7], len(all)})
+	}
+}
+
+func TestPropertiesOfOneNoteDoNotRunIntoTheNext(t *testing.T) {
+	v := vault{
+		"a.md": "---\nk: [{x: [1, 2]}, [p, q]]\n---\n", "b.md": "---\nk: [{y: [3]}, [r]]\n---\n", "c.md": "---\nk: []\nz: 1\n---\n",
+	}.view()
+	census := markdown.PropertyCensus{Of: "k"}
+	v.CountProperties(Area{}, &census)
+	var values []string
+	for _, counted := range census.Values() {
+		written, _ := counted.Value.MarshalJSON()
+		values = append(values, string(written))
+	}
+	slices.Sort(values)
+	equal(t, "values", values, []string{`["p","q"]`, `["r"]`, "null", `{"x":[1,2]}`, `{"y":[3]}`})
 }
 
 func TestWideWalk(t *testing.T) {
@@ -96,8 +151,14 @@ func TestWhatIsDerivedLastsAsLongAsItsNote(t *testing.T) {
 	ix.Put(File{Path: "a.md"}, []byte("one"))
 	derived(1)
 	ix.Put(File{Path: "b.md"}, []byte("other"))
+	ix.Put(File{Path: "0.md"}, []byte("hidden"))
 	equal(t, "asked again", []any{derived(1), calls}, []any{"one", 1})
 	equal(t, "under another key", []any{derived(2), calls}, []any{"one", 2})
+	_ = ix.Scope(func(path string) bool { return path != "0.md" }).Read(func(v *View) error {
+		at := v.DerivedAt(1, func(path string) any { return "new " + v.Text(path) })
+		equal(t, "by place", []any{at(0), at(1)}, []any{"one", "new other"})
+		return nil
+	})
 	ix.Put(File{Path: "a.md"}, []byte("two"))
 	equal(t, "after an edit", []any{derived(1), calls}, []any{"two", 3})
 	ix.Remove("a.md")

@@ -84,7 +84,7 @@ func typeOf(v Value) propertyType {
 	return textType
 }
 
-// Add counts one note.
+// Add counts one note. It keeps no part of properties.
 func (c *PropertyCensus) Add(properties Properties) {
 	if c.notes++; c.spellings == nil {
 		c.spellings, c.values = map[string]*spelling{}, map[valueKey]*countedValue{}
@@ -102,10 +102,21 @@ func (c *PropertyCensus) addName(property Property) {
 	s := c.spellings[property.Name]
 	if s == nil {
 		s = new(spelling)
-		c.spellings[property.Name] = s
+		c.spellings[strings.Clone(property.Name)] = s
 	}
 	s.notes++
 	s.types[typeOf(property.Value)]++
+}
+
+func (v Value) clone() Value {
+	v.Text, v.Items, v.Fields = strings.Clone(v.Text), slices.Clone(v.Items), slices.Clone(v.Fields)
+	for i, item := range v.Items {
+		v.Items[i] = item.clone()
+	}
+	for i, field := range v.Fields {
+		v.Fields[i] = Property{Name: strings.Clone(field.Name), Value: field.Value.clone()}
+	}
+	return v
 }
 
 func (c *PropertyCensus) addValues(value Value) {
@@ -120,7 +131,8 @@ func (c *PropertyCensus) addValues(value Value) {
 		}
 		counted := c.values[key]
 		if counted == nil {
-			counted = &countedValue{ValueCount: ValueCount{Value: item}, key: key}
+			key.text = strings.Clone(key.text)
+			counted = &countedValue{ValueCount: ValueCount{Value: item.clone()}, key: key}
 			c.values[key] = counted
 		}
 		if counted.lastNote != c.notes {

@@ -29,15 +29,15 @@ func TestParseWikilink(t *testing.T) {
 }
 
 func TestOnlyNearMissesAreSuggested(t *testing.T) {
-	var names NameList
-	for _, name := range []string{"Project plan", "Plan", "2027-01-03", "Budget", "Cat"} {
-		names.Add(name, name)
-	}
 	for name, want := range map[string][]string{
 		"plna": {"Plan"}, "PLAN": {"Plan", "Project plan"}, "Budjet": {"Budget"}, "2027.01.03": {"2027-01-03"},
 		"2027-01-04": nil, "Dog": nil, "Coal": nil, "Meeting": nil,
 	} {
-		if got := names.Near(name); !slices.Equal(got, want) {
+		misses := NewNearMisses("another", name)
+		for _, known := range []string{"Project plan", "Plan", "2027-01-03", "Budget", "Cat"} {
+			misses.Offer(known, known)
+		}
+		if got := misses.Of(1); !slices.Equal(got, want) {
 			t.Errorf("%q: got %q, want %q", name, got, want)
 		}
 	}

@@ -44,9 +44,8 @@ func (in noteListInput) listFolders(ctx context.Context, c *Call, filter index.F
 	}
 	direct := map[string]int{}
 	warnings, err := c.Query(ctx, func(v *index.View) error {
-		files, _ := v.List(filter, index.ByPath, index.Page{Limit: math.MaxInt})
-		for _, file := range files {
-			direct[text.FolderOf(file.Path)]++
+		for file := range v.Filtered(filter) {
+			direct[text.FolderOf(file.Path())]++
 		}
 		return nil
 	})

@@ -50,13 +50,13 @@ var unresolvedLinks = Read[unresolvedLinksInput, unresolvedLinksResult]{
 			if in.Subpaths {
 				has = targets.has
 			}
-			missing := v.Broken(area, mostSources, has)
-			for _, link := range index.PageOf(missing, window.of(c)) {
-				suggestions := targets.near(link)
+			var missing []index.Unresolved
+			missing, total = v.Broken(area, window.of(c), mostSources, has)
+			suggestions := targets.near(missing)
+			for i, link := range missing {
 				link.Target, link.Sources = clip(link.Target, longestTarget), leading(link.Sources, c.ResultBytes/4)
-				links = append(links, brokenLink{link, suggestions})
+				links = append(links, brokenLink{link, suggestions[i]})
 			}
-			total = len(missing)
 			return nil
 		})
 		result.Links, result.Page = paginateFetched(c, window, links, total, warnings)
@@ -65,45 +65,57 @@ var unresolvedLinks = Read[unresolvedLinksInput, unresolvedLinksResult]{
 }
 
 // linkTargets is all that a link could lead to.
-type linkTargets struct {
-	view  *index.View
-	files *text.NameList
-}
+type linkTargets struct{ view *index.View }
 
 type anchorsKey struct{}
 
-func (t *linkTargets) anchors(note string) *markdown.Anchors {
+func (t linkTargets) anchors(note string) *markdown.Anchors {
 	scan := func() any { return markdown.Scan(t.view.Text(note)).Anchors() }
 	return t.view.Derived(note, anchorsKey{}, scan).(*markdown.Anchors)
 }
 
 // has takes any subpath of another kind of file, such as a PDF's page, on trust.
-func (t *linkTargets) has(file, subpath string) bool {
+func (t linkTargets) has(file, subpath string) bool {
 	return format.Extension(file) != format.Note || t.anchors(file).Has(subpath)
 }
 
-// near returns the targets that a broken link may have meant, as link_retarget takes them.
-func (t *linkTargets) near(link index.Unresolved) []string {
-	if len(link.Target) > longestTarget {
-		return nil
-	}
-	if link.File != "" {
-		var names text.NameList
-		for _, name := range t.anchors(link.File).Like(link.Subpath) {
-			names.Add(name, strings.TrimSuffix(link.Target, link.Subpath)+"#"+clip(name, longestTarget))
-		}
-		return names.Near(link.Subpath[strings.LastIndexByte(link.Subpath, '#')+1:])
-	}
-	if t.files == nil {
-		t.files = new(text.NameList)
-		t.files.Grow(2 * t.view.IDs())
-		for id := range t.view.InOrder(index.Area{}) {
-			note := t.view.Note(id)
-			t.files.Add(format.Stem(note.Path()), note.Path())
-			for _, alias := range note.Aliases() {
-				t.files.Add(alias, note.Path())
-			}
+// near returns for each broken link the targets that it may have meant, as link_retarget takes them.
+func (t linkTargets) near(links []index.Unresolved) [][]string {
+	var (
+		suggestions = make([][]string, len(links))
+		names       []string // of the missing files
+		places      []int    // of their links
+	)
+	for i, link := range links {
+		switch {
+		case len(link.Target) > longestTarget:
+		case link.File != "":
+			suggestions[i] = t.nearAnchors(link)
+		default:
+			names, places = append(names, format.Stem(link.Target)), append(places, i)
 		}
 	}
-	return t.files.Near(format.Stem(link.Target))
+	if names == nil {
+		return suggestions
+	}
+	misses := text.NewNearMisses(names...)
+	for id := range t.view.InOrder(index.Area{}) {
+		note := t.view.Note(id)
+		misses.Offer(format.Stem(note.Path()), note.Path())
+		for _, alias := range note.Aliases() {
+			misses.Offer(alias, note.Path())
+		}
+	}
+	for i, place := range places {
+		suggestions[place] = misses.Of(i)
+	}
+	return suggestions
+}
+
+func (t linkTargets) nearAnchors(link index.Unresolved) []string {
+	misses := text.NewNearMisses(link.Subpath[strings.LastIndexByte(link.Subpath, '#')+1:])
+	for _, name := range t.anchors(link.File).Like(link.Subpath) {
+		misses.Offer(name, strings.TrimSuffix(link.Target, link.Subpath)+"#"+clip(name, longestTarget))
+	}
+	return misses.Of(0)
 }

@@ -48,9 +48,7 @@ var vaultProperties = Read[vaultPropertiesInput, vaultPropertiesResult]{
 		}
 		census := markdown.PropertyCensus{Of: strings.TrimSpace(in.Name)}
 		warnings, err := c.Query(ctx, func(v *index.View) error {
-			for id := range v.In(index.Area{Folder: folder}).All {
-				census.Add(v.Note(id).Properties())
-			}
+			v.CountProperties(index.Area{Folder: folder}, &census)
 			return nil
 		})
 		if err != nil {

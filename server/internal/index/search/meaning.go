@@ -7,6 +7,7 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/top"
 )
 
 // Meaning compares a note with the query. It gives the similarity of the note's
@@ -39,12 +40,12 @@ func (r *run) fuse(found *findings, meaning Meaning, within postings.Set) {
 
 // nearest returns the notes that stand out by their meaning. Every note is somewhat
 // like a question, and how much depends on the model, so the bar is set by the notes themselves.
-func (r *run) nearest(meaning Meaning, within postings.Set) (top []ranked, unknown int) {
+func (r *run) nearest(meaning Meaning, within postings.Set) (hits []ranked, unknown int) {
 	const (
 		most = 20
 		unit = 1 << 20 // a sum of integers does not depend on the order of the notes
 	)
-	best := index.NewTop(most, inOrder(index.ByRelevance))
+	best := top.New(most, inOrder(index.ByRelevance))
 	var sum, count int64
 	for id := range within.All {
 		if r.stopped() {
@@ -59,14 +60,14 @@ func (r *run) nearest(meaning Meaning, within postings.Set) (top []ranked, unkno
 		}
 	}
 	for _, hit := range best.Sorted() {
-		if len(top) > 0 && hit.score < (top[0].score+float32(sum/count)/unit)/2 {
+		if len(hits) > 0 && hit.score < (hits[0].score+float32(sum/count)/unit)/2 {
 			break
 		}
 		_, offset, _ := meaning(hit.note)
 		hit.near = &offset
-		top = append(top, hit)
+		hits = append(hits, hit)
 	}
-	return top, unknown
+	return hits, unknown
 }
 
 // linesOf lists in order the lines that show why a note was found: those that the

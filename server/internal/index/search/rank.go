@@ -8,6 +8,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index/postings"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text/terms"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/top"
 )
 
 // weights say what each use of a term is worth, before its rarity.
@@ -114,21 +115,21 @@ func inOrder(order index.Order) func(a, b ranked) int {
 
 // best sorts the first count notes of a set, without sorting the rest.
 func (r *run) best(set postings.Set, rank ranking, order index.Order, count int) []ranked {
-	top, meanWords := index.NewTop(count, inOrder(order)), float32(r.MeanWords())
+	best, meanWords := top.New(count, inOrder(order)), float32(r.MeanWords())
 	for id := range set.All {
-		top.Offer(ranked{note: r.Note(id), score: rank.score(id, r.Lengths(id), meanWords)})
+		best.Offer(ranked{note: r.Note(id), score: rank.score(id, r.Lengths(id), meanWords)})
 	}
-	return top.Sorted()
+	return best.Sorted()
 }
 
 // reread is how many of the best notes are read to see if their terms stand
 // together. It is fixed, so that the order does not depend on the page.
 const reread = 16
 
-func (r *run) rewardCloseness(top []ranked, q *node, rank ranking) {
-	top = top[:min(reread, len(top))]
-	for i := range top {
-		hit := &top[i]
+func (r *run) rewardCloseness(best []ranked, q *node, rank ranking) {
+	best = best[:min(reread, len(best))]
+	for i := range best {
+		hit := &best[i]
 		hit.lines = r.markedLines(hit.note, q, rank)
 		var closest float32
 		for _, line := range hit.lines {
@@ -138,5 +139,5 @@ func (r *run) rewardCloseness(top []ranked, q *node, rank ranking) {
 		}
 		hit.score += rank.together * closest
 	}
-	slices.SortFunc(top, inOrder(index.ByRelevance))
+	slices.SortFunc(best, inOrder(index.ByRelevance))
 }

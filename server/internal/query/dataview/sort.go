@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/top"
 )
 
 type sortKey struct {
@@ -20,7 +21,7 @@ func (c sortCommand) first(e *evaluator, rows []row, n int) (sorted []*keyed[row
 		xs[i], descending[i] = key.value, key.descending
 	}
 	var (
-		first    = query.First[*keyed[row]]{N: n, Compare: byKeys[row](e, descending...)}
+		first    = top.New(n, byKeys[row](e, descending...))
 		next     keyed[row]
 		keptRows query.Slab[keyed[row]]
 		keptKeys query.Slab[Value]

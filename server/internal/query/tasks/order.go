@@ -11,6 +11,7 @@ import (
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/query"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/top"
 )
 
 // sorter compares two tasks.
@@ -139,7 +140,7 @@ func (p *parser) sorterAt(at int) (sorter, error) {
 
 // first returns the first n tasks in order.
 func (r *run) first(tasks iter.Seq[*item], n int, sorters []sorter) []*item {
-	first := query.First[*item]{N: n, Compare: func(a, b *item) int {
+	first := top.New(n, func(a, b *item) int {
 		r.budget.Spend(1 + len(sorters))
 		for _, order := range sorters {
 			if c := order(a, b); c != 0 {
@@ -147,11 +148,9 @@ func (r *run) first(tasks iter.Seq[*item], n int, sorters []sorter) []*item {
 			}
 		}
 		return r.defaultOrder(a, b)
-	}}
+	})
 	for t := range tasks {
-		if first.Wants(t) {
-			first.Add(t)
-		}
+		first.Offer(t)
 	}
 	return first.Sorted()
 }

@@ -128,11 +128,11 @@ func (f Finder) missing(ctx context.Context, name, extension string, instead sto
 
 // Suggest names the few paths that are spelt most like wanted.
 func Suggest(wanted string, paths []string) string {
-	var names text.NameList
+	misses := text.NewNearMisses(format.Stem(wanted))
 	for _, candidate := range paths {
-		names.Add(format.Stem(candidate), candidate)
+		misses.Offer(format.Stem(candidate), candidate)
 	}
-	near := names.Near(format.Stem(wanted))
+	near := misses.Of(0)
 	if len(near) == 0 {
 		return "call note_list or vault_search to find what there is"
 	}
