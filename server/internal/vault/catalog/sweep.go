@@ -85,7 +85,8 @@ func (c *Catalog) sweep(ctx context.Context, s *sweep, began time.Time) error {
 	if err != nil {
 		return err
 	}
-	if c.agreed != nil && slices.Equal(entries, c.agreed) {
+	if c.agreed != nil && sameListing(entries, c.agreed) {
+		c.agreed = entries
 		comparison.Finish()
 		return nil
 	}
@@ -116,6 +117,11 @@ func (c *Catalog) sweep(ctx context.Context, s *sweep, began time.Time) error {
 		c.folders.Store(found.folders)
 	}
 	return err
+}
+
+// sameListing is quick where a store has given the very same list again.
+func sameListing(a, b []store.Entry) bool {
+	return len(a) == len(b) && len(a) > 0 && &a[0] == &b[0] || slices.Equal(a, b)
 }
 
 // visible drops the files that the rules hide. What the index holds has passed them before.

@@ -12,9 +12,9 @@ import (
 
 // Store is a store.Store over a folder.
 type Store struct {
-	root     string
-	lastList atomic.Pointer[[]store.Entry]
-	folders  folderCache
+	root       string
+	lastSurvey atomic.Pointer[survey]
+	folders    folderCache
 
 	mu       sync.Mutex
 	unsynced map[string]bool // folders changed since the last Flush

@@ -51,6 +51,9 @@ type listing struct {
 	settled bool
 }
 
+// holdsAt reports whether a folder with this stamp still has these children.
+func (l *listing) holdsAt(stamp store.Entry) bool { return l.settled && l.stamp == stamp }
+
 func (l *listing) has(name string) bool {
 	_, found := slices.BinarySearchFunc(l.children, name, func(c child, name string) int { return cmp.Compare(c.name, name) })
 	return found
@@ -102,7 +105,7 @@ func (c *folderCache) read(root, folder string) (*listing, error) {
 
 // readAt is read for a caller that has just described the folder.
 func (c *folderCache) readAt(root, folder string, stamp store.Entry) (*listing, error) {
-	if known := c.last(folder); known != nil && known.settled && known.stamp == stamp {
+	if known := c.last(folder); known != nil && known.holdsAt(stamp) {
 		return known, nil
 	}
 	fresh := &listing{stamp: stamp, settled: stamp.Settled(time.Now())}

@@ -3,12 +3,8 @@ package disk
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io/fs"
 	"path"
-	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
@@ -18,11 +14,16 @@ const statBatch = 256
 
 // visit is one folder of a sweep.
 type visit struct {
-	folder   child // its name is its path as the disk spells it
-	children []child
-	entries  []store.Entry // one for each child
-	below    []*visit
-	err      error
+	folder child // its name is its path as the disk spells it
+	contents
+	below []*visit
+	err   error
+}
+
+// contents is what a sweep found in a folder. It never changes once the sweep has ended.
+type contents struct {
+	*listing
+	entries []store.Entry // one for each child
 }
 
 // batch is a run of a folder's children, which for most folders is all of them.
@@ -31,6 +32,8 @@ type batch struct {
 	first int
 }
 
+func (b batch) end() int { return min(b.first+statBatch, len(b.children)) }
+
 // List implements store.Store. A folder that cannot be read is listed as Foreign.
 func (s *Store) List(ctx context.Context) ([]store.Entry, error) {
 	root, err := openFolder(s.root)
@@ -38,10 +41,35 @@ func (s *Store) List(ctx context.Context) ([]store.Entry, error) {
 		return nil, err
 	}
 	defer root.close()
-	room := rooms.Get().(*room)
-	defer room.release()
+	var known map[string]contents
+	if last := s.lastSurvey.Load(); last != nil {
+		found, err := last.recheck(ctx, root)
+		if err != nil {
+			return nil, err
+		}
+		if len(found) == 0 {
+			return last.entries, nil
+		}
+		known = last.known(found)
+	}
+	visits, err := s.walk(ctx, root, known)
+	if err != nil {
+		return nil, err
+	}
+	next := newSurvey(visits)
+	s.lastSurvey.Store(next)
+	return next.entries, nil
+}
+
+// walk visits every folder from the root down. It does not look again at those that are known.
+func (s *Store) walk(ctx context.Context, root folderHandle, known map[string]contents) ([]*visit, error) {
 	visits := []*visit{{folder: child{name: "."}}}
-	err = drain(ctx, batch{visit: visits[0]}, func(b batch, add func(...batch)) {
+	err := drain(ctx, batch{visit: visits[0]}, func(b batch, add func(...batch)) {
+		if found, isKnown := known[b.folder.name]; isKnown {
+			b.contents = found
+			add(b.subfolders()...)
+			return
+		}
 		handle, err := root.open(b.folder.name)
 		if err == nil {
 			defer handle.close()
@@ -49,12 +77,12 @@ func (s *Store) List(ctx context.Context) ([]store.Entry, error) {
 		// A folder that will not open for a later batch has been removed since it was listed.
 		if b.first == 0 {
 			if err == nil {
-				err = s.enter(b.visit, handle, room, add)
+				err = s.enter(b.visit, handle, add)
 			}
 			b.err = err
 		}
-		if err == nil {
-			b.describe(handle)
+		for i := b.first; err == nil && i < b.end(); i++ {
+			b.entries[i] = b.children[i].describe(handle)
 		}
 	})
 	if err := cmp.Or(err, visits[0].err); err != nil {
@@ -67,67 +95,11 @@ func (s *Store) List(ctx context.Context) ([]store.Entry, error) {
 		}
 	}
 	s.folders.keepOnly(met)
-	return s.gather(visits, int(room.taken.Load())), nil
-}
-
-// gather joins the folders' entries. Most sweeps find what the last did, and so need no new list.
-func (s *Store) gather(visits []*visit, most int) []store.Entry {
-	var entries []store.Entry
-	if last := s.lastList.Load(); last != nil {
-		entries = (*last)[:0]
-	}
-	shared := true
-	add := func(entry store.Entry) {
-		if n := len(entries); shared && n < cap(entries) && entries[:n+1][n] == entry {
-			entries = entries[:n+1]
-			return
-		}
-		if shared {
-			entries, shared = append(make([]store.Entry, 0, most), entries...), false
-		}
-		entries = append(entries, entry)
-	}
-	for _, v := range visits {
-		if v.err != nil && !errors.Is(v.err, fs.ErrNotExist) {
-			add(store.Entry{Path: v.folder.path, Kind: store.Foreign})
-		}
-		for _, entry := range v.entries {
-			if entry.Kind != store.Missing {
-				add(entry)
-			}
-		}
-	}
-	list := slices.Clip(entries)
-	s.lastList.Store(&list)
-	return list
-}
-
-// room lends a sweep the memory for its folders' entries, as new memory is slow to touch after a pause.
-type room struct {
-	entries []store.Entry
-	taken   atomic.Int64
-}
-
-var rooms = sync.Pool{New: func() any { return new(room) }}
-
-func (r *room) take(count int) []store.Entry {
-	end := int(r.taken.Add(int64(count)))
-	if end > len(r.entries) {
-		return make([]store.Entry, count)
-	}
-	clear(r.entries[end-count : end])
-	return r.entries[end-count : end]
-}
-
-func (r *room) release() {
-	if taken := int(r.taken.Swap(0)); taken > len(r.entries) {
-		r.entries = make([]store.Entry, taken)
-	}
-	rooms.Put(r)
+	return visits, nil
 }
 
 // enter lists a folder, and hands on its subfolders and all but its first batch.
-func (s *Store) enter(v *visit, handle folderHandle, room *room, add func(...batch)) error {
+func (s *Store) enter(v *visit, handle folderHandle, add func(...batch)) error {
 	stamp, err := handle.describe()
 	if err != nil {
 		return err
@@ -136,38 +108,46 @@ func (s *Store) enter(v *visit, handle folderHandle, room *room, add func(...bat
 	if err != nil {
 		return err
 	}
-	v.children, v.entries = listed.children, room.take(len(listed.children))
-	var more []batch
-	for i := range v.children {
-		if c := &v.children[i]; c.mode.IsDir() && c.shown {
-			below := &visit{folder: child{name: path.Join(v.folder.name, c.name), path: c.path}}
-			v.below, more = append(v.below, below), append(more, batch{visit: below})
-		}
-	}
-	for first := statBatch; first < len(v.children); first += statBatch {
-		more = append(more, batch{v, first})
-	}
-	add(more...)
+	v.contents = contents{listed, make([]store.Entry, len(listed.children))}
+	add(append(v.subfolders(), v.batches()[1:]...)...)
 	return nil
 }
 
-func (b batch) describe(handle folderHandle) {
-	for i := b.first; i < min(b.first+statBatch, len(b.children)); i++ {
-		c, entry := &b.children[i], &b.entries[i]
-		switch {
-		case c.shadowed:
-			entry.Kind = store.Shadowed
-		case !c.shown:
-			continue
-		case c.stub():
-			entry.Kind = store.Evicted
-		case c.mode.IsDir():
-			entry.Kind = store.Folder
-		default:
-			*entry = handle.describeFile(c.name)
+// subfolders fills in below, and returns the first batch of each.
+func (v *visit) subfolders() (first []batch) {
+	for i := range v.children {
+		if c := &v.children[i]; c.mode.IsDir() && c.shown {
+			below := &visit{folder: child{name: path.Join(v.folder.name, c.name), path: c.path}}
+			v.below, first = append(v.below, below), append(first, batch{visit: below})
 		}
-		entry.Path = c.path
 	}
+	return first
+}
+
+func (v *visit) batches() []batch {
+	all := []batch{{visit: v}}
+	for first := statBatch; first < len(v.entries); first += statBatch {
+		all = append(all, batch{v, first})
+	}
+	return all
+}
+
+// describe returns the zero Entry for a child that does not belong in the list.
+func (c *child) describe(folder folderHandle) (entry store.Entry) {
+	switch {
+	case c.shadowed:
+		entry.Kind = store.Shadowed
+	case !c.shown:
+		return entry
+	case c.stub():
+		entry.Kind = store.Evicted
+	case c.mode.IsDir():
+		entry.Kind = store.Folder
+	default:
+		entry = folder.describeFile(c.name)
+	}
+	entry.Path = c.path
+	return entry
 }
 
 // describe returns the entry for info, without a path.
