@@ -43,23 +43,31 @@ func (t *Tally) Sift(f Fields, s *Sieve) Lengths {
 	return lengths
 }
 
-// addCompanions looks for short words at four places at once: the second to fifth of eight bytes.
+// addCompanions looks for short words at 56 places at once: of 64 bytes, all but the first and the last seven.
 func (t *Tally) addCompanions(s *Sieve) {
-	const places = 0x80808080 << 8
-	t.buf = append(t.buf, "        "...)
+	const stride, places = 56, (1<<56 - 1) << 1
+	t.buf = append(t.buf, make([]byte, 64)...)
 	all := asString(t.buf)
-	for i := 0; i+8 <= len(all); i += 4 {
-		eight := eightAt(all, i)
-		letters := asciiLetters(eight&^highs) &^ eight
-		for starts := letters &^ (letters << 8) &^ (letters >> 16 & (letters >> 24)) & places; starts != 0; starts &= starts - 1 {
-			lane := bits.TrailingZeros64(starts) / 8
-			if start := i + lane; s.openers[uint16(eight>>(8*lane))] {
+	for i := 0; i+64 <= len(all); i += stride {
+		letters := letterBits(all[i : i+64])
+		for starts := letters &^ (letters << 1) &^ (letters >> 2 & (letters >> 3)) & places; starts != 0; starts &= starts - 1 {
+			if start := i + bits.TrailingZeros64(starts); s.openers[uint16(all[start])|uint16(all[start+1])<<8] {
 				if end := WordEnd(all, start); s.IsCompanion(all[start:end]) && ClassBefore(all, start) != Letter {
 					t.record(start, end, 0)
 				}
 			}
 		}
 	}
+}
+
+// letterBits has a bit for each of 64 bytes that is an ASCII letter.
+func letterBits(s string) (letters uint64) {
+	const gather = 0x0002040810204081 // a product with it has the eight high bits in its top byte
+	for at := 0; at < 64; at += 8 {
+		eight := eightAt(s, at)
+		letters |= (asciiLetters(eight&^highs) &^ eight * gather >> 56) << at
+	}
+	return letters
 }
 
 // sift is add. It cuts into tokens only the surroundings of a fragment.
