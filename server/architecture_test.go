@@ -48,7 +48,7 @@ var layers = []string{
 	"@query/base @query/dataview @query/tasks",
 	"@query",
 	"@markdown @canvas @moment @media @pdf @embeddings @language @periodic @scripts @template @schema",
-	"@text @diff @jsregexp @top @fault",
+	"@text @diff @jsregexp @top @parallel @fault",
 }
 
 // importers narrows who may import a package, where the layers alone would allow more.

@@ -79,10 +79,11 @@ func (s *Sweep) Compare(listing []File) (stale []File, gone []string) {
 }
 
 func (s *snapshot) compare(listing []File) (stale []File, gone []string) {
-	unlisted := make([]postings.Set, len(s.parts))
+	unlisted, unknown := make([]postings.Set, len(s.parts)), len(listing)
 	for i, p := range s.parts {
-		unlisted[i] = p.live.Clone()
+		unlisted[i], unknown = p.live.Clone(), unknown-p.live.Count()
 	}
+	stale = slices.Grow(stale, max(0, unknown))
 	for _, f := range listing {
 		in, place, found := s.find(f.Path)
 		if found {

@@ -13,6 +13,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/index"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/parallel"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/progress"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
@@ -128,8 +129,10 @@ func sameListing(a, b []store.Entry) bool {
 func (c *Catalog) visible(found *listing, stale []index.File) []index.File {
 	if found.hidden == nil {
 		found.hidden = map[string]bool{}
-		for _, file := range stale {
-			if !c.guard.Visible(file.Path) {
+		hidden := make([]bool, len(stale))
+		_ = parallel.For(context.Background(), len(stale), func(i int) { hidden[i] = !c.guard.Visible(stale[i].Path) })
+		for i, file := range stale {
+			if hidden[i] {
 				found.hidden[file.Path] = true
 			}
 		}

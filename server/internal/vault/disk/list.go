@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/parallel"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -64,7 +65,7 @@ func (s *Store) List(ctx context.Context) ([]store.Entry, error) {
 // walk visits every folder from the root down. It does not look again at those that are known.
 func (s *Store) walk(ctx context.Context, root folderHandle, known map[string]contents) ([]*visit, error) {
 	visits := []*visit{{folder: child{name: "."}}}
-	err := drain(ctx, batch{visit: visits[0]}, func(b batch, add func(...batch)) {
+	err := parallel.Drain(ctx, batch{visit: visits[0]}, func(b batch, add func(...batch)) {
 		if found, isKnown := known[b.folder.name]; isKnown {
 			b.contents = found
 			add(b.subfolders()...)

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/parallel"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -84,7 +85,7 @@ func (s *Store) readAll(ctx context.Context, paths []string, maxBytes int64, len
 	}
 	defer root.Close()
 	starts := runsOf(paths)
-	return inParallel(ctx, len(starts)-1, func(run int) {
+	return parallel.For(ctx, len(starts)-1, func(run int) {
 		// The folder is opened once, which spares each file the walk from the root.
 		folder, folderErr := root.OpenRoot(path.Dir(paths[starts[run]]))
 		if folderErr == nil {

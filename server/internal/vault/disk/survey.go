@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/parallel"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/store"
 )
 
@@ -56,7 +57,7 @@ func (s *survey) recheck(ctx context.Context, root folderHandle) (map[*visit]*di
 		}
 		change(found[v])
 	}
-	err := inParallel(ctx, len(s.batches), func(at int) {
+	err := parallel.For(ctx, len(s.batches), func(at int) {
 		b := s.batches[at]
 		handle, err := root.open(b.folder.name)
 		var stamp store.Entry

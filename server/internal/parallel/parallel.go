@@ -1,4 +1,5 @@
-package disk
+// Package parallel spreads work over the cores.
+package parallel
 
 import (
 	"context"
@@ -7,8 +8,8 @@ import (
 	"sync/atomic"
 )
 
-// inParallel calls work for 0 to n-1 on every core, until ctx ends.
-func inParallel(ctx context.Context, n int, work func(i int)) error {
+// For calls work for 0 to n-1 on every core, until ctx ends.
+func For(ctx context.Context, n int, work func(i int)) error {
 	var (
 		next    atomic.Int64
 		workers sync.WaitGroup
@@ -26,8 +27,8 @@ func inParallel(ctx context.Context, n int, work func(i int)) error {
 	return ctx.Err()
 }
 
-// drain does a job, and all that it and later ones add, on every core, until ctx ends.
-func drain[Job any](ctx context.Context, first Job, work func(job Job, add func(...Job))) error {
+// Drain does a job, and all that it and later ones add, on every core, until ctx ends.
+func Drain[Job any](ctx context.Context, first Job, work func(job Job, add func(...Job))) error {
 	var (
 		mu      sync.Mutex
 		changed = sync.NewCond(&mu)
@@ -42,7 +43,7 @@ func drain[Job any](ctx context.Context, first Job, work func(job Job, add func(
 			changed.Broadcast()
 		}
 	}
-	return inParallel(ctx, runtime.GOMAXPROCS(0), func(int) {
+	return For(ctx, runtime.GOMAXPROCS(0), func(int) {
 		mu.Lock()
 		defer mu.Unlock()
 		defer changed.Broadcast()
