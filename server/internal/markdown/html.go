@@ -1,6 +1,10 @@
 package markdown
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
+)
 
 const (
 	rawTextTags = " pre script style textarea "
@@ -132,4 +136,19 @@ func autolinkEnd(text string, i int) int {
 func hasScheme(address string) bool {
 	end := skip(address, 0, func(c byte) bool { return isTagNameByte(c) || c == '+' || c == '.' })
 	return isLetter(byteAt(address, 0)) && byteAt(address, end) == ':'
+}
+
+var htmlAddress = text.LazyRegexp(`(?i)<[a-z][^<>]*?\s(?:src|href|poster)\s*=\s*(?:"([^"]*)|'([^']*)|([^\s>]*))`)
+
+// RelativeHTMLPath returns the first path in an HTML tag, outside code, that depends on the note's folder, or "".
+func RelativeHTMLPath(source string) string {
+	_, found := FindCode(source)
+	code := found.All()
+	for _, tag := range htmlAddress().FindAllStringSubmatchIndex(source, -1) {
+		address := strings.TrimSpace(string(htmlAddress().ExpandString(nil, "$1$2$3", source, tag)))
+		if address != "" && address[0] != '/' && address[0] != '#' && !hasScheme(address) && !code.Touch(Span{tag[0], tag[1]}) {
+			return address
+		}
+	}
+	return ""
 }

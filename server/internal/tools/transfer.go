@@ -9,6 +9,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/fault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/format"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
+	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault"
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/vault/relink"
 )
@@ -77,6 +78,9 @@ func (t transfer) follower(d *Draft, into *vault.File) (relink.Follow, error) {
 	}
 	if speaksOfItsNote(passage.Text) {
 		d.Warn("a query in the moved text refers to its own note, which is now %q and no longer %q", into.Path(), from)
+	}
+	if address := markdown.RelativeHTMLPath(passage.Text); address != "" && text.FolderOf(from) != text.FolderOf(into.Path()) {
+		d.Warn("paths in HTML are not rewritten, so %.80q in %q may not be found from its new folder; check those paths", address, into.Path())
 	}
 	trial, err := passage.Paste(into.Text(), t.place)
 	if err != nil {
