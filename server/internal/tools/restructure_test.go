@@ -218,7 +218,7 @@ func TestAPathInMovedHTMLIsWarnedOf(t *testing.T) {
 	const note = "<img width=9 src='maps/a b.png'>\n\n`<img src=x.png>` <a href=\"https://example.com/a\">a</a> <a href=\"#top\">b</a> <img src=\"/root.png\">\n"
 	vaulttest.Each(t, vaulttest.Files{"in/N.md": note}, func(t *testing.T, v *vaulttest.Vault) {
 		warnings := func(line int, to string) string {
-			return v.Call("note_extract", vaulttest.Args{"path": "N", "startLine": line, "endLine": line, "to": to, "dryRun": true}).Get("warnings")
+			return v.Call("note_extract", vaulttest.Args{"path": "in/N", "startLine": line, "endLine": line, "to": to, "dryRun": true}).Get("warnings")
 		}
 		if got := warnings(1, "out/New"); !strings.Contains(got, "maps/a b.png") {
 			t.Errorf("into another folder: %s", got)

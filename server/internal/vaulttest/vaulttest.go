@@ -297,7 +297,7 @@ func (v *Vault) Call(tool string, args any) Result {
 	v.T.Helper()
 	result, failure := v.Try(tool, args)
 	if failure != "" {
-		v.T.Fatalf("%s %.300v: %s", tool, args, failure)
+		v.T.Fatalf("%s %.300s: %s", tool, fmt.Sprint(args), failure)
 	}
 	return result
 }
@@ -309,11 +309,11 @@ func (v *Vault) Fail(tool string, args any, code string, words ...string) string
 	before := v.Snapshot()
 	result, failure := v.Try(tool, args)
 	if !strings.HasPrefix(failure, code+": ") {
-		v.T.Fatalf("%s %.300v: got %q %.500s, want %s", tool, args, failure, result.JSON, code)
+		v.T.Fatalf("%s %.300s: got %q %.500s, want %s", tool, fmt.Sprint(args), failure, result.JSON, code)
 	}
 	for _, word := range words {
 		if !strings.Contains(failure, word) {
-			v.T.Fatalf("%s %.300v: %q does not mention %q", tool, args, failure, word)
+			v.T.Fatalf("%s %.300s: %q does not mention %q", tool, fmt.Sprint(args), failure, word)
 		}
 	}
 	v.WantFiles(before)
