@@ -6,17 +6,16 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/markdown"
 )
 
-// A note's facts are what parsing found in it, as one string in these parts.
+// A note's facts are what parsing found in it besides properties, as one string in these parts.
 const (
-	linkFact     = iota // see appendLink
-	tagFact             // an array of tagPlace
-	tagNameFact         // the folded tags, end to end
-	taskFact            // an array of TaskSpan
-	headingFact         // the headings that have tasks, end to end
-	pieceFact           // an array of format.Piece
-	aliasFact           // strings
-	propertyFact        // see appendProperties
-	problemFact         // why the note's text is missing
+	linkFact    = iota // see appendLink
+	tagFact            // an array of tagPlace
+	tagNameFact        // the folded tags, end to end
+	taskFact           // an array of TaskSpan
+	headingFact        // the headings that have tasks, end to end
+	pieceFact          // an array of format.Piece
+	aliasFact          // strings
+	problemFact        // why the note's text is missing
 	factCount
 )
 

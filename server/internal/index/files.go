@@ -30,7 +30,8 @@ func (v *View) Properties(path string) markdown.Properties {
 func (v *View) CountProperties(area Area, census *markdown.PropertyCensus) {
 	var properties markdown.Properties // the census copies what it keeps, so each note's may overwrite the last's
 	for id := range v.In(area).All {
-		if d := decoder(v.Note(id).fact(propertyFact)); d != "" {
+		if _, b := v.Note(id).content(); b.properties != "" {
+			d := decoder(b.properties)
 			properties = d.properties(properties)
 			census.Add(properties)
 		}

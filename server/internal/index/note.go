@@ -86,7 +86,8 @@ func (n Note) Aliases() (aliases []string) {
 
 // Properties gives the frontmatter.
 func (n Note) Properties() markdown.Properties {
-	d := decoder(n.ownFact(propertyFact))
+	_, b := n.content()
+	d := decoder(n.segment.own(b.properties))
 	if d == "" {
 		return nil
 	}

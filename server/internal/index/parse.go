@@ -138,7 +138,9 @@ func (p *parser) readMarkdown(n *parsed, doc *markdown.Doc, aliases []string) {
 		p.facts[aliasFact] = appendString(p.facts[aliasFact], alias)
 	}
 	if doc.Properties != nil {
-		p.facts[propertyFact] = appendProperties(p.facts[propertyFact], doc.Properties)
+		const usualBytes = 96
+		n.body.properties = asString(appendProperties(make([]byte, 0, usualBytes), doc.Properties))
+		n.record.propertyBytes = uint32(len(n.body.properties))
 	}
 	p.readTags(n, doc.Tags)
 	p.readTasks(n, doc)

@@ -53,11 +53,11 @@ type segment struct {
 type record struct {
 	size, modified, created, stamp int64
 
-	textAt, factsAt   uint64 // in the segment's file
-	textBytes         uint32
-	factEnds          [factCount]uint32
-	tasks, todo, done uint32
-	flags             flags
+	textAt, factsAt, propertiesAt uint64 // in the segment's file
+	textBytes, propertyBytes      uint32
+	factEnds                      [factCount]uint32
+	tasks, todo, done             uint32
+	flags                         flags
 }
 
 type flags uint32
@@ -70,13 +70,13 @@ const (
 	isSkimmed        // for a Glance: it has no body, and only some of its tokens
 )
 
-// body is a note's text, and what parsing found in it, encoded.
-type body struct{ text, facts string }
+// body is a note's text, its facts, and what appendProperties makes of its frontmatter.
+type body struct{ text, facts, properties string }
 
 // weight is roughly what it costs to keep a note, in bytes.
 func (r *record) weight() int {
 	const fixed = 256
-	return fixed + int(r.textBytes) + int(r.factEnds[factCount-1])
+	return fixed + int(r.textBytes) + int(r.factEnds[factCount-1]) + int(r.propertyBytes)
 }
 
 func (s *segment) body(id postings.ID) body {
@@ -85,7 +85,7 @@ func (s *segment) body(id postings.ID) body {
 	}
 	r := &s.records[id]
 	data := asString(s.file.Data)
-	return body{data[r.textAt:][:r.textBytes], data[r.factsAt:][:r.factEnds[factCount-1]]}
+	return body{data[r.textAt:][:r.textBytes], data[r.factsAt:][:r.factEnds[factCount-1]], data[r.propertiesAt:][:r.propertyBytes]}
 }
 
 func (s *segment) describe(id postings.ID) File {

@@ -11,7 +11,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text/terms"
 )
 
-// A segment's file is its notes' texts and facts, and then its arrays, as they lie in memory.
+// A segment's file is its notes' texts, facts and properties, then its arrays, as they lie in memory.
 // Each of these sections is padded to eight bytes, and their lengths come last. Only
 // the build that wrote a file reads it, so the layout needs no description of its own.
 
@@ -61,9 +61,13 @@ func writeSegment(out *bufio.Writer, inputs []part) {
 		s.records[i].textAt = uint64(w.length)
 		w.add(b.text)
 	}
-	for i, b := range s.bodies { // together, so that a scan of links or properties reads no text
+	for i, b := range s.bodies { // each kind together, so that a scan of one reads no other
 		s.records[i].factsAt = uint64(w.length)
 		w.add(b.facts)
+	}
+	for i, b := range s.bodies {
+		s.records[i].propertiesAt = uint64(w.length)
+		w.add(b.properties)
 	}
 	w.end(nil)
 	var paths []byte
