@@ -28,10 +28,14 @@ func newSurvey(visits []*visit) *survey {
 		if v.err != nil && !errors.Is(v.err, fs.ErrNotExist) {
 			s.entries = append(s.entries, store.Entry{Path: v.folder.path, Kind: store.Foreign})
 		}
+		first := len(s.entries)
 		for _, entry := range v.entries {
 			if entry.Kind != store.Missing {
 				s.entries = append(s.entries, entry)
 			}
+		}
+		if listed := s.entries[first:]; len(listed) == len(v.entries) {
+			v.entries = listed // one copy will do
 		}
 	}
 	s.entries = slices.Clip(s.entries)
