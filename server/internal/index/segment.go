@@ -23,7 +23,7 @@ const (
 
 // segment is some notes and their postings. It never changes.
 //
-// What every sweep and ranking needs of a note is on the heap. Its text and facts,
+// What every sweep and ranking needs of a note is on the heap. Its body,
 // and the tables, lie in a mapped file once the segment has been saved.
 type segment struct {
 	serial  uint64 // unique in the process

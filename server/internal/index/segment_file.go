@@ -11,7 +11,7 @@ import (
 	"github.com/obsidianclimcp/obsidian-cli-mcp/server/internal/text/terms"
 )
 
-// A segment's file is its notes' texts, facts and properties, then its arrays, as they lie in memory.
+// A segment's file is its notes' bodies, and then its arrays, as they lie in memory.
 // Each of these sections is padded to eight bytes, and their lengths come last. Only
 // the build that wrote a file reads it, so the layout needs no description of its own.
 
